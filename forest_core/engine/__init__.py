@@ -1,0 +1,1 @@
+"""The tree kernels. They take plain arrays and trust them: callers validate."""

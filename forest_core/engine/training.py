@@ -1,0 +1,134 @@
+"""What is worked out once per forest, and the scratch space that a thread grows trees in."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from forest_core.engine.jit import inlined
+from forest_core.engine.matrix import SPARSE, Matrix
+
+GAP_RANK = 0xFFFFFFFF
+BINS = 256
+PAGE_SLOTS = 1 << 16  # reading slots is the main cost of a tree, so they are kept to 16 bits
+
+# A row in the bag is one word: its number, then its class, then how often it was drawn.
+# A tally is one word too: distinct rows, then draws. So one addition counts both.
+_LABEL_SHIFT, _DRAWS_SHIFT = 28, 36
+_ROW_MASK, _LOW_MASK = (1 << _LABEL_SHIFT) - 1, (1 << _DRAWS_SHIFT) - 1
+
+
+@inlined
+def make_entry(row: int, label: int, draws: int) -> int:
+    return row | (label << _LABEL_SHIFT) | (draws << _DRAWS_SHIFT)
+
+
+@inlined
+def row_of(entry: int) -> int:
+    return entry & _ROW_MASK
+
+
+@inlined
+def label_of(entry: int) -> int:
+    return (entry >> _LABEL_SHIFT) & 255
+
+
+@inlined
+def tally_of(entry: int) -> int:
+    return (entry & ~_LOW_MASK) + 1
+
+
+@inlined
+def draws_in(tally: int) -> int:
+    return (tally >> _DRAWS_SHIFT) & _ROW_MASK
+
+
+@inlined
+def rows_in(tally: int) -> int:
+    return tally & _LOW_MASK
+
+
+class Growth(NamedTuple):
+    max_depth: int
+    min_leaf_rows: int
+    subset_size: int
+    entropy: bool
+    class_weights: np.ndarray  # float64
+
+
+class Training(NamedTuple):
+    """A sparse feature has one slot for each value from 1 to its largest; numbers become ranks."""
+
+    matrix: Matrix
+    slots: np.ndarray  # uint16, beside matrix.features: the slot within its page
+    page_start: np.ndarray  # int64: where each row's slots on each page start
+    n_pages: int
+    slot_start: np.ndarray  # uint32 per feature, and one more
+    is_bit: np.ndarray  # bool per feature
+    ranks: np.ndarray  # uint32, beside matrix.dense; category codes stay as they are
+    levels: np.ndarray  # float64: each dense feature's distinct values, ascending
+    level_start: np.ndarray  # int64
+
+
+class Scratch(NamedTuple):
+    entries: np.ndarray  # the bag's rows; each node owns a stretch
+    spare: np.ndarray
+    pending: np.ndarray  # nodes still to split: node, start, end, depth, histogram level
+    feature_order: np.ndarray
+    candidates: np.ndarray  # the drawn features that are worth a look
+    histograms: np.ndarray  # tallies (levels, classes, slots)
+    counted: np.ndarray  # per level, the stretch of `entries` that its histogram holds
+    node_ranks: np.ndarray  # one dense feature's ranks in the current node
+    node_bins: np.ndarray  # and their bins
+    bins: np.ndarray  # tallies (classes, bins or categories); the last is for gaps
+    occupied: np.ndarray  # one bit per bin
+    sequence: np.ndarray  # bins or slots, in the order in which cuts are tried
+    shares: np.ndarray  # sort key per category
+    side: np.ndarray  # draws per class on one side of a cut
+
+
+def prepare(matrix: Matrix) -> Training:
+    widths = np.ones(len(matrix.dense_index), np.uint32)
+    repeated = matrix.counts > 1
+    np.maximum.at(widths, matrix.features[repeated], matrix.counts[repeated])
+    slot_start = np.concatenate([[0], np.cumsum(widths)]).astype(np.uint32)
+    slots = slot_start[matrix.features] + (matrix.counts - 1) if repeated.any() else matrix.features
+    n_pages, page_start = -(-int(slot_start[-1]) // PAGE_SLOTS), matrix.row_start
+    if n_pages > 1:
+        rows = np.repeat(np.arange(matrix.n_rows), np.diff(matrix.row_start))
+        pages = rows * n_pages + slots // PAGE_SLOTS
+        page_start = np.searchsorted(pages, np.arange(matrix.n_rows * n_pages + 1))
+
+    ranks = np.full(matrix.dense.shape, GAP_RANK, np.uint32)
+    nominal = set(matrix.dense_index[matrix.n_categories > 0])
+    levels = [np.empty(0)]
+    for place, values in enumerate(matrix.dense):
+        known = ~np.isnan(values)
+        distinct, rank = np.unique(values[known], return_inverse=True)
+        ranks[place, known] = values[known] if place in nominal else rank
+        levels.append(distinct)
+    level_start = np.cumsum([len(distinct) for distinct in levels], dtype=np.int64)
+    slots, all_levels = slots.astype(np.uint16), np.concatenate(levels)
+    is_bit = (widths == 1) & (matrix.dense_index == SPARSE)
+    return Training(matrix, slots, page_start, n_pages, slot_start, is_bit, ranks, all_levels, level_start)
+
+
+def make_scratch(training: Training, n_classes: int) -> Scratch:
+    n_rows = training.matrix.n_rows
+    n_bins = max(BINS, int(training.matrix.n_categories.max())) + 1
+    levels = n_rows.bit_length() + 1  # each level is for nodes of at most half the size
+    return Scratch(
+        entries=np.empty(n_rows, np.int64),
+        spare=np.empty(n_rows, np.int64),
+        pending=np.empty((levels + 1, 5), np.int64),
+        feature_order=np.empty(len(training.matrix.dense_index), np.uint32),
+        candidates=np.empty(len(training.is_bit), np.uint32),
+        histograms=np.empty((levels, n_classes, training.slot_start[-1]), np.int64),
+        counted=np.empty((levels, 2), np.int64),
+        node_ranks=np.empty(n_rows, np.uint32),
+        node_bins=np.empty(n_rows, np.uint16),
+        bins=np.zeros((n_classes, n_bins), np.int64),
+        occupied=np.zeros(n_bins // 64 + 1, np.int64),
+        sequence=np.empty(n_bins + 1, np.uint32),
+        shares=np.empty(n_bins),
+        side=np.empty(n_classes, np.int64),
+    )
