@@ -8,6 +8,7 @@ from forest_core.engine.jit import inlined
 from forest_core.engine.matrix import SPARSE, Matrix
 
 GAP_RANK = 0xFFFFFFFF
+NO_DEPTH_LIMIT = 2**31
 BINS = 256
 PAGE_SLOTS = 1 << 16  # reading slots is the main cost of a tree, so they are kept to 16 bits
 

@@ -1,0 +1,1 @@
+"""Tables, labels and files, and how they become features."""

@@ -1,0 +1,1 @@
+"""The Python API, in the style of scikit-learn."""

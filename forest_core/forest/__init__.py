@@ -1,0 +1,1 @@
+"""Learn a forest from a table, and predict with it."""

@@ -1,0 +1,1 @@
+"""Classify new rows, whatever gaps they have."""

@@ -1,0 +1,61 @@
+"""Write fillings into columns, which keep their type and their observed cells."""
+
+from collections.abc import Sequence
+
+import numpy as np
+import pandas as pd
+import pyarrow as pa
+from pandas.api import types
+
+from forest_core.data.labels import label_text
+from forest_core.proximity.imputer import Filling
+
+FILLED_COLUMN = "Filled cells"
+
+
+def filled_series(series: pd.Series, filling: Filling) -> pd.Series:
+    values = _typed_values(series, filling)
+    if isinstance(series.dtype, pd.CategoricalDtype):
+        series = series.cat.add_categories(pd.Index(values).unique().difference(series.cat.categories))
+    elif values.dtype == object and not types.is_string_dtype(series.dtype):
+        series = series.astype(object)  # pandas gives a column of nothing but gaps the type float
+    series = series.copy()
+    series.iloc[filling.rows] = values
+    return series
+
+
+def _typed_values(series: pd.Series, filling: Filling) -> np.ndarray:
+    whole = np.floor(filling.values + 0.5)
+    if filling.column.categories:
+        categorical = isinstance(series.dtype, pd.CategoricalDtype)
+        own = series.cat.categories if categorical else series.dropna().unique()
+        as_written = {label_text(value): value for value in own}
+        values = [as_written.get(text, text) for text in filling.column.categories]
+        if types.is_numeric_dtype(series.dtype) and len(own):
+            return pd.to_numeric(np.array(values, object)[whole.astype(int)])
+        return np.array(values, object)[whole.astype(int)]
+    kind = types.infer_dtype(series)
+    if kind == "boolean":
+        return whole.astype(bool)
+    if kind == "integer":
+        return whole.astype(np.int64)
+    if types.is_float_dtype(series.dtype):
+        return filling.values.astype(getattr(series.dtype, "numpy_dtype", series.dtype))
+    return filling.values.astype(str).astype(object) if kind == "string" else filling.values
+
+
+def filled_array(values: pa.Array, series: pd.Series, filling: Filling) -> pa.Array:
+    """`values` is the Arrow form of `series`."""
+    new = pa.array(_typed_values(series, filling), from_pandas=True)
+    kind = new.type if pa.types.is_null(values.type) else values.type
+    places = np.arange(len(values))
+    places[filling.rows] = len(values) + np.arange(len(new))
+    return pa.concat_arrays([values.cast(kind), new.cast(kind, safe=False)]).take(places)
+
+
+def filled_names(fillings: Sequence[Filling], n_rows: int) -> pa.Array:
+    """For each row, the columns that were filled in it."""
+    names = np.full(n_rows, "", object)
+    for filling in fillings:
+        names[filling.rows] += filling.column.name + ", "
+    return pa.array([each[:-2] for each in names], pa.string())

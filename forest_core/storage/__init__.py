@@ -1,0 +1,1 @@
+"""The stored form of models, thresholds and imputers. See docs/formats.md."""
