@@ -1,5 +1,6 @@
 """Write a file whole or not at all."""
 
+import glob
 import os
 import uuid
 from collections.abc import Iterator
@@ -37,3 +38,9 @@ def replacing(path: str | os.PathLike[str]) -> Iterator[BinaryIO]:
 def write_whole(path: str | os.PathLike[str], content: bytes) -> None:
     with replacing(path) as file:
         file.write(content)
+
+
+def remove_drafts(path: Path) -> None:
+    """Remove what a killed process left of its attempts at `path`."""
+    for draft in path.parent.glob(f".{glob.escape(path.name)}.*.tmp"):
+        draft.unlink(missing_ok=True)

@@ -46,4 +46,6 @@ def listed(names: Iterable[object], most: int = 8) -> str:
 
 def check_choice(setting: str, value: object, choices: Collection[object]) -> None:
     if value not in list(choices):
-        raise ValueError(f"{setting} must be one of {', '.join(map(repr, choices))}, not {value!r}.")
+        raise ValueError(
+            f"{setting} must be one of {', '.join(map(repr, choices))}, not {value!r}."
+        )

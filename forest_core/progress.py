@@ -6,6 +6,8 @@ from collections.abc import Callable
 # second. Raising from it cancels the job.
 Progress = Callable[[float, str], None]
 
+COMPILING = "Compiling for this computer (first run only)"
+
 
 def silent(done: float, message: str) -> None:
     """The progress callback for callers that want none."""

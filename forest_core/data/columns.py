@@ -13,7 +13,11 @@ from forest_core import limits
 from forest_core.notes import listed
 
 _CELLS_PER_STEP = 1 << 22
-_NULLABLE = {pa.int32(): pd.Int32Dtype(), pa.int64(): pd.Int64Dtype(), pa.bool_(): pd.BooleanDtype()}
+_NULLABLE = {
+    pa.int32(): pd.Int32Dtype(),
+    pa.int64(): pd.Int64Dtype(),
+    pa.bool_(): pd.BooleanDtype(),
+}
 
 
 @dataclass(frozen=True)
@@ -71,7 +75,9 @@ def common_length(name: str, lengths: Iterable[int]) -> int:
     """The one length of a column's fingerprints, or 0 if it has none."""
     found = sorted(set(lengths))
     if len(found) > 1:
-        raise ValueError(f"The fingerprints in '{name}' differ in length: {found[0]} and {found[-1]}.")
+        raise ValueError(
+            f"The fingerprints in '{name}' differ in length: {found[0]} and {found[-1]}."
+        )
     limits.check(max(found, default=0), limits.FEATURES, f"positions in '{name}'")
     return int(found[0]) if found else 0
 
@@ -83,11 +89,24 @@ def spread(present: sparse.csr_matrix, missing: np.ndarray) -> Vectors:
     return Vectors(sparse.csr_matrix(parts, (len(missing), present.shape[1])), missing)
 
 
-def join_vectors(name: str, parts: Sequence[Vectors]) -> Vectors:
+def _join_vectors(name: str, parts: Sequence[Vectors]) -> Vectors:
     filled = [part.values[~part.missing] for part in parts if not part.missing.all()]
     common_length(name, (values.shape[1] for values in filled))
     present = sparse.vstack(filled, "csr") if filled else sparse.csr_matrix((0, 0))
     return spread(present, np.concatenate([np.zeros(0, bool), *(part.missing for part in parts)]))
+
+
+def join_columns(parts: Sequence[Columns]) -> Columns:
+    """The batches of a table, end to end."""
+    joined: Columns = {}
+    for name, first in parts[0].items():
+        pieces = [part[name] for part in parts]
+        joined[name] = (
+            _join_vectors(name, pieces)
+            if isinstance(first, Vectors)
+            else pd.concat(pieces, ignore_index=True)
+        )
+    return joined
 
 
 def _fingerprints(name: str, series: pd.Series) -> Vectors:

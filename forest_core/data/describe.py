@@ -52,7 +52,9 @@ def _describe_column(name: str, values: pd.Series | Vectors) -> Column | None:
     known = values.dropna()
     categories = sorted(set(map(label_text, known.unique())))
     repeats = len(known) - len(categories)
-    if len(categories) > _IDENTIFIER_SHARE * len(known) and len(categories) > (20 if repeats else 9):
+    if len(categories) > _IDENTIFIER_SHARE * len(known) and len(categories) > (
+        20 if repeats else 9
+    ):
         return None
     limits.check(len(categories), limits.CATEGORIES, f"categories in '{name}'", "Leave it out.")
     return Column(name, NOMINAL, 1, tuple(categories))

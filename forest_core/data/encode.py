@@ -36,7 +36,9 @@ def encode(table: Table, schema: Schema, all_dense: bool = False) -> Encoded:
         values = columns[column.name]
         if isinstance(values, Vectors):
             counts, positions, numbers = _split_storage(values.values, column.kind == FINGERPRINT)
-            blocks.append(sparse.csr_matrix((counts.data, counts.indices + start, counts.indptr), shape))
+            blocks.append(
+                sparse.csr_matrix((counts.data, counts.indices + start, counts.indptr), shape)
+            )
             dense.update(zip(positions + start, numbers, strict=True))
         elif column.categories:
             dense[start] = _category_codes(values, column)
@@ -50,7 +52,9 @@ def encode(table: Table, schema: Schema, all_dense: bool = False) -> Encoded:
         _check_number_cells(len(dense) * n_rows)
     if bit_rows or not blocks:
         rows = np.concatenate([np.zeros(0, int), *bit_rows.values()])
-        features = np.repeat(np.array(list(bit_rows), int), [len(each) for each in bit_rows.values()])
+        features = np.repeat(
+            np.array(list(bit_rows), int), [len(each) for each in bit_rows.values()]
+        )
         blocks.append(sparse.csr_matrix((np.ones(len(rows), np.uint8), (rows, features)), shape))
     matrix = build_matrix(
         sum(blocks[1:], blocks[0]),
@@ -124,13 +128,17 @@ def _by_position(matrix: Vectors, schema: Schema) -> Columns:
         if column.is_vector:
             columns[column.name] = Vectors(part, matrix.missing)
         else:
-            columns[column.name] = pd.Series((part.toarray() if sparse.issparse(part) else part)[:, 0])
+            columns[column.name] = pd.Series(
+                (part.toarray() if sparse.issparse(part) else part)[:, 0]
+            )
     return columns
 
 
 def _numbers(series: pd.Series, name: str) -> np.ndarray:
     if not holds_numbers(series):
-        raise ValueError(f"Column '{name}' must hold numbers, but holds '{series.dropna().iloc[0]}'.")
+        raise ValueError(
+            f"Column '{name}' must hold numbers, but holds '{series.dropna().iloc[0]}'."
+        )
     if series.isna().all():
         return np.full(len(series), np.nan)
     return series.to_numpy(dtype=float, na_value=np.nan)
@@ -149,7 +157,9 @@ def _is_count(values: np.ndarray) -> np.ndarray:
         return values.astype(np.uint8) == values
 
 
-def _split_storage(values: Any, is_fingerprint: bool) -> tuple[sparse.csr_matrix, np.ndarray, np.ndarray]:
+def _split_storage(
+    values: Any, is_fingerprint: bool
+) -> tuple[sparse.csr_matrix, np.ndarray, np.ndarray]:
     """A matrix's bits and sparse counts, and then the positions and values of its other columns."""
     n_rows, width = values.shape
     if not sparse.issparse(values):

@@ -1,5 +1,6 @@
 """Class labels: text, whole numbers or booleans."""
 
+import csv
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -132,3 +133,8 @@ def label_array(classes: Sequence[Label], label_type: str, codes: np.ndarray) ->
     """The labels for these codes, in the target's own type."""
     labels = pa.array(classes, pa.type_for_alias(label_type))
     return labels.take(pa.array(codes, mask=codes == MISSING))
+
+
+def split_labels(text: str) -> list[str] | None:
+    """Labels typed on one line, with commas between them and quotes around any that holds one."""
+    return [each.strip() for each in next(csv.reader([text], skipinitialspace=True))] or None

@@ -7,7 +7,14 @@ from typing import NamedTuple
 
 import numpy as np
 
-from forest_core.engine.instructions import LINE_WORDS, divide_line, lowest_bit, prefetch, used_words, zero_lines
+from forest_core.engine.instructions import (
+    LINE_WORDS,
+    divide_line,
+    lowest_bit,
+    prefetch,
+    used_words,
+    zero_lines,
+)
 from forest_core.engine.jit import inlined
 from forest_core.engine.matrix import SPARSE, TILE_ROWS, Matrix, count_at, value_at
 from forest_core.engine.trees import GAPS_BOTH, GAPS_RIGHT, LEAF, Tree, in_set

@@ -14,7 +14,12 @@ from forest_core.engine.instructions import LINE_WORDS, prefetch
 from forest_core.engine.jit import inlined
 from forest_core.engine.matrix import SPARSE, count_at
 from forest_core.engine.random import below
-from forest_core.engine.sparse_splits import best_sparse_cut, count_node, may_vary, two_class_bit_score
+from forest_core.engine.sparse_splits import (
+    best_sparse_cut,
+    count_node,
+    may_vary,
+    two_class_bit_score,
+)
 from forest_core.engine.training import (
     GAP_RANK,
     Growth,
@@ -69,7 +74,9 @@ def _choose_split(
                 if score > best:
                     best, chosen, cut, gap_side = score, feature, 0.5, GAPS_BOTH
             elif matrix.dense_index[feature] == SPARSE:
-                varies, score, value = best_sparse_cut(training, scratch, level, feature, node, growth)
+                varies, score, value = best_sparse_cut(
+                    training, scratch, level, feature, node, growth
+                )
                 if score > best:
                     best, chosen, cut, gap_side = score, feature, value, GAPS_BOTH
             else:
@@ -111,7 +118,12 @@ def _partition(
     training: Training, scratch: Scratch, entries: np.ndarray, tree: Tree, split: int, cut_rank: int
 ) -> int:
     """Move the rows that go left to the front, keeping their order, and return their number."""
-    matrix, spare, feature, cut = training.matrix, scratch.spare, tree.feature[split], tree.cut[split]
+    matrix, spare, feature, cut = (
+        training.matrix,
+        scratch.spare,
+        tree.feature[split],
+        tree.cut[split],
+    )
     n_right = 0
     if matrix.dense_index[feature] != SPARSE:
         nominal, gaps_right = matrix.n_categories[feature] > 0, tree.gap_side[split] == GAPS_RIGHT

@@ -30,7 +30,10 @@ class Matrix(NamedTuple):
 
 
 def build_matrix(
-    counts: sparse.csr_matrix, dense: np.ndarray, dense_features: np.ndarray, n_categories: np.ndarray
+    counts: sparse.csr_matrix,
+    dense: np.ndarray,
+    dense_features: np.ndarray,
+    n_categories: np.ndarray,
 ) -> Matrix:
     """`counts` spans all features and is empty at `dense_features`, whose values `dense` holds."""
     n_rows, n_features = counts.shape

@@ -43,7 +43,9 @@ def _add_rows(training: Training, histogram: np.ndarray, entries: np.ndarray, si
         for page in range(n_pages):
             place = np.uint64(row_of(entry) * n_pages + page)
             offset = np.uint64(page * PAGE_SLOTS)
-            for cell in range(np.uint64(page_start[place]), np.uint64(page_start[place + np.uint64(1)])):
+            for cell in range(
+                np.uint64(page_start[place]), np.uint64(page_start[place + np.uint64(1)])
+            ):
                 tallies[offset + slots[cell]] += tally
 
 

@@ -9,12 +9,11 @@ from typing import Any, TypeVar
 from joblib import cpu_count
 from numba.core import event
 
-from forest_core.progress import Progress
+from forest_core.progress import COMPILING, Progress
 
 Task = TypeVar("Task")
 Result = TypeVar("Result")
 
-COMPILING = "Compiling for this computer (first run only)"
 _POLL_SECONDS = 0.2
 
 

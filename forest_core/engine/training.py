@@ -110,7 +110,9 @@ def prepare(matrix: Matrix) -> Training:
     level_start = np.cumsum([len(distinct) for distinct in levels], dtype=np.int64)
     slots, all_levels = slots.astype(np.uint16), np.concatenate(levels)
     is_bit = (widths == 1) & (matrix.dense_index == SPARSE)
-    return Training(matrix, slots, page_start, n_pages, slot_start, is_bit, ranks, all_levels, level_start)
+    return Training(
+        matrix, slots, page_start, n_pages, slot_start, is_bit, ranks, all_levels, level_start
+    )
 
 
 def make_scratch(training: Training, n_classes: int) -> Scratch:

@@ -12,18 +12,19 @@ from sklearn.utils.validation import check_is_fitted, column_or_1d
 
 from forest_core.atomic import write_whole
 from forest_core.data.encode import Encoded, encode, warn_unseen
-from forest_core.data.labels import MISSING, Label, labels_at, positive_class
+from forest_core.data.labels import MISSING, Label, labels_at
 from forest_core.engine.predict import find_leaves
 from forest_core.estimators.inputs import as_seed, as_table, as_threads
 from forest_core.forest.learn import learn
 from forest_core.forest.model import ForestModel
+from forest_core.forest.tuning import optimize_out_of_bag
 from forest_core.forest.settings import DEFAULTS, ForestSettings
 from forest_core.notes import Notes
 from forest_core.prediction.predictor import Predictor, check_threshold
 from forest_core.progress import Progress, silent
 from forest_core.proximity.pairwise import place_rows
 from forest_core.storage.models import model_to_bytes
-from forest_core.thresholds.optimize import ChosenThreshold, optimize_out_of_bag
+from forest_core.thresholds.optimize import ChosenThreshold
 from forest_core.thresholds.threshold import Threshold
 
 
@@ -166,7 +167,9 @@ class ForestClassifier(ClassifierMixin, BaseEstimator):
         proximity[encoded.no_fingerprint] = proximity[:, encoded.no_fingerprint] = np.nan
         return proximity
 
-    def save(self, path: str | os.PathLike[str], threshold: Threshold | float | None = None) -> None:
+    def save(
+        self, path: str | os.PathLike[str], threshold: Threshold | float | None = None
+    ) -> None:
         """Write the model file, with the given threshold or else with `threshold_`."""
         cut = self._as_threshold(threshold) or self.threshold_
         if cut is not None:
@@ -192,10 +195,7 @@ class ForestClassifier(ClassifierMixin, BaseEstimator):
         check_is_fitted(self)
         if threshold is None or isinstance(threshold, Threshold):
             return threshold
-        model = self.model_
-        known = self.threshold_.positive if self.threshold_ else None
-        positive = model.classes[positive_class(model.classes, model.labels, known, Notes())]
-        return Threshold(float(threshold), positive, model.classes, model.target, model.label_type)
+        return self.model_.threshold_at(threshold, self.threshold_)
 
     def __sklearn_tags__(self) -> Tags:
         tags = super().__sklearn_tags__()

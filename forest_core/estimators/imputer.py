@@ -80,7 +80,11 @@ class ProximityImputer(OneToOneFeatureMixin, TransformerMixin, BaseEstimator):
             threads=as_threads(self.n_jobs),
             progress=progress,
         )
-        self.imputer_, self.changes_, self.n_rounds_ = result.imputer, result.changes, len(result.changes)
+        self.imputer_, self.changes_, self.n_rounds_ = (
+            result.imputer,
+            result.changes,
+            len(result.changes),
+        )
         self.n_features_in_ = frame.shape[1]
         vars(self).pop("feature_names_in_", None)
         if all(isinstance(name, str) for name in frame.columns):

@@ -57,7 +57,9 @@ def learn(
 
     size, seed, search = settings.subset_size(schema.n_features), settings.random_state, []
     if settings.max_features == "oob":
-        sizes = dict.fromkeys(min(max(1, round(size * by)), schema.n_features) for by in _SEARCH_FACTORS)
+        sizes = dict.fromkeys(
+            min(max(1, round(size * by)), schema.n_features) for by in _SEARCH_FACTORS
+        )
         for step, tried in enumerate(sizes):
             # Other bags than the final forest's, so that it does not inherit the winner's luck.
             part = part_of(progress, 0.6 * step / len(sizes), 0.6 * (step + 1) / len(sizes))

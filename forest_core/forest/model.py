@@ -7,7 +7,7 @@ from functools import cached_property
 
 import numpy as np
 
-from forest_core.data.labels import MISSING, Label
+from forest_core.data.labels import MISSING, Label, positive_class
 from forest_core.data.recipe import Recipe
 from forest_core.data.schema import Schema
 from forest_core.engine.bags import BagPlan, plan_bags
@@ -15,7 +15,9 @@ from forest_core.engine.descend import Voting
 from forest_core.engine.matrix import Matrix
 from forest_core.engine.trees import Trees
 from forest_core.forest.settings import ForestSettings
+from forest_core.notes import Notes
 from forest_core.scoring.ranking import mean_over_classes
+from forest_core.thresholds.threshold import Threshold
 
 
 @dataclass(frozen=True, eq=False)
@@ -69,6 +71,13 @@ class ForestModel:
     @property
     def oob_auc(self) -> float:
         return mean_over_classes(self.labels, self.oob_probabilities)[1]
+
+    def threshold_at(self, value: float, like: Threshold | None = None) -> Threshold:
+        """A threshold for this model, for the positive class of `like` or else the rarest."""
+        code = positive_class(self.classes, self.labels, like.positive if like else None, Notes())
+        return Threshold(
+            float(value), self.classes[code], self.classes, self.target, self.label_type
+        )
 
     def for_input_rows(self, values: np.ndarray, absent: float) -> np.ndarray:
         """Values per used row, spread over all the rows of the input table."""

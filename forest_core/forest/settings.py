@@ -10,7 +10,11 @@ from forest_core.notes import check_choice
 
 
 def check_whole(setting: str, value: Any, lowest: int, highest: int = 2**31 - 1) -> int:
-    if isinstance(value, bool) or not isinstance(value, Integral) or not lowest <= int(value) <= highest:
+    if (
+        isinstance(value, bool)
+        or not isinstance(value, Integral)
+        or not lowest <= int(value) <= highest
+    ):
         raise ValueError(
             f"{setting} must be a whole number from {lowest:,} to {highest:,}, not {value!r}."
         )
@@ -22,10 +26,10 @@ class ForestSettings:
     """Named as in `ForestClassifier`, which documents them."""
 
     n_estimators: int = 500
-    max_features: str | int | float | None = "sqrt"
+    max_features: str | int | float | None = "log2"
     max_depth: int | None = None
     min_samples_leaf: int = 1
-    criterion: str = "gini"
+    criterion: str = "entropy"
     class_weight: str | None = None
     sampling: str = "bootstrap"
     voting: str = "probability"
@@ -37,7 +41,9 @@ class ForestSettings:
         # Values become plain Python types, as they are stored in JSON.
         self.n_estimators = check_whole("n_estimators (trees)", self.n_estimators, 1, limits.TREES)
         self.min_samples_leaf = check_whole("min_samples_leaf", self.min_samples_leaf, 1)
-        self.random_state = check_whole("random_state (seed)", self.random_state, -(2**31), 2**63 - 1)
+        self.random_state = check_whole(
+            "random_state (seed)", self.random_state, -(2**31), 2**63 - 1
+        )
         if self.max_depth is not None:
             self.max_depth = check_whole("max_depth", self.max_depth, 0) or None
         if isinstance(self.max_features, Integral):
@@ -45,7 +51,11 @@ class ForestSettings:
         elif isinstance(self.max_features, Real) and 0 < float(self.max_features) <= 1:
             self.max_features = float(self.max_features)
         else:
-            check_choice("max_features, if no size or share,", self.max_features, ("sqrt", "log2", "oob", None))
+            check_choice(
+                "max_features, if no size or share,",
+                self.max_features,
+                ("sqrt", "log2", "oob", None),
+            )
         check_choice("criterion", self.criterion, ("gini", "entropy"))
         check_choice("class_weight", self.class_weight, (None, "none", "balanced"))
         check_choice("sampling", self.sampling, ("bootstrap", "stratified", "balanced"))

@@ -22,10 +22,14 @@ class ClassVote:
             )
         self._model, self._threads = model, threads
         leaves = find_leaves(model.trees, rows, threads)
-        self._donors = donors_by_leaf(model.trees, leaves, recover_bags(model.bag_plan, len(leaves))[0])
+        self._donors = donors_by_leaf(
+            model.trees, leaves, recover_bags(model.bag_plan, len(leaves))[0]
+        )
         self._values = cache(lambda feature: feature_values(rows, feature))
         self._starts = cache(
-            lambda feature: typical_by_class(self._values(feature), rows.n_categories[feature], model.labels)
+            lambda feature: typical_by_class(
+                self._values(feature), rows.n_categories[feature], model.labels
+            )
         )
 
     def shares(self, matrix: Matrix, progress: Progress) -> np.ndarray:
@@ -35,7 +39,13 @@ class ClassVote:
         majority = model.voting._replace(majority=True)
         shares = np.empty((matrix.n_rows, len(model.classes)))
         for code in range(len(model.classes)):
-            copy = matrix._replace(dense=np.ascontiguousarray(np.where(gaps, starts[:, [code]], matrix.dense)))
-            refine_new_rows(copy, gaps, model.trees, self._donors, self._values, self._threads, progress)
-            shares[:, code] = mean_votes(model.trees, copy, majority, self._threads, progress)[:, code]
+            copy = matrix._replace(
+                dense=np.ascontiguousarray(np.where(gaps, starts[:, [code]], matrix.dense))
+            )
+            refine_new_rows(
+                copy, gaps, model.trees, self._donors, self._values, self._threads, progress
+            )
+            shares[:, code] = mean_votes(model.trees, copy, majority, self._threads, progress)[
+                :, code
+            ]
         return shares

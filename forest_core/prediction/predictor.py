@@ -1,5 +1,6 @@
 """Predict a table batch by batch, and warn once about all of it."""
 
+import copy
 from collections import Counter
 from dataclasses import dataclass, field
 
@@ -52,6 +53,12 @@ class Predictor:
         self._vote = ClassVote(model, threads) if missing_values == "class_vote" else None
         self._training_hashes = np.sort(model.row_hashes)
 
+    def restarted(self) -> "Predictor":
+        """A predictor that shares this one's preparation, for another table."""
+        twin = copy.copy(self)
+        twin.tally = Tally()
+        return twin
+
     def probabilities(self, table: Table, progress: Progress = silent) -> np.ndarray:
         """(rows, classes); NaN for a row without a fingerprint."""
         model, encoded = self.model, encode(table, self.model.schema)
@@ -66,7 +73,9 @@ class Predictor:
 
         hashes, known = row_hashes(matrix)[usable], self._training_hashes
         matches = int((known.take(np.searchsorted(known, hashes), mode="clip") == hashes).sum())
-        self.tally.add(Tally(matrix.n_rows, int((~usable).sum()), matches, len(voted), encoded.unseen))
+        self.tally.add(
+            Tally(matrix.n_rows, int((~usable).sum()), matches, len(voted), encoded.unseen)
+        )
         return probabilities
 
     def decide(self, probabilities: np.ndarray) -> np.ndarray:

@@ -12,7 +12,7 @@ import numpy as np
 from forest_core.proximity.donors import Neighbours, best_guess
 
 MAX_WIDTH = 128  # numbers plus categories; each row with a gap solves a system of this size
-_SHRINKAGE = 0.25  # of correlations towards 0, at the least
+_SHRINKAGE = 0.3  # of correlations towards 0, at the least
 _LARGEST_DIFFERENCE = 4  # in standard deviations, so that one wild value cannot spread
 _CELLS_PER_STEP = 4_000_000
 
@@ -52,23 +52,23 @@ def differences(
         actual.append(np.where(np.isfinite(values[:, None]), places, np.nan))
         units.extend([1.0] * size or [spread(donated)])
     all_means = np.hstack(means)
-    standardised = ((np.hstack(actual) - all_means) / units).clip(-_LARGEST_DIFFERENCE, _LARGEST_DIFFERENCE)
+    standardised = ((np.hstack(actual) - all_means) / units).clip(
+        -_LARGEST_DIFFERENCE, _LARGEST_DIFFERENCE
+    )
     column = np.repeat(np.arange(len(own)), np.maximum(n_categories, 1))
     return Differences(all_means, standardised, np.array(units), column)
 
 
 def fit_precision(found: Differences) -> np.ndarray:
-    """The inverse of the differences' covariance, shrunk further the more of it is noise."""
+    """The inverse of the differences' covariance, shrunk further where rows are few."""
     known, values = np.isfinite(found.standardised), np.nan_to_num(found.standardised)
     pairs = np.maximum(known.T @ known.astype(float), 1)
     covariance = values.T @ values / pairs
     deviation = np.sqrt(np.maximum(np.diag(covariance), 1e-9))
     scale = np.outer(deviation, deviation)
-    correlation, across = covariance / scale, found.column[:, None] != found.column
-    noise = (1 / pairs)[across].sum() / max((correlation**2)[across].sum(), 1e-12)
-    shrinkage = min(1, max(_SHRINKAGE, noise))
+    shrinkage = max(_SHRINKAGE, len(pairs) / (len(pairs) + float(np.median(pairs))))
     # Correlations taken pair by pair need not be consistent with each other.
-    strengths, axes = np.linalg.eigh(correlation)
+    strengths, axes = np.linalg.eigh(covariance / scale)
     inverse = axes / ((1 - shrinkage) * strengths.clip(0) + shrinkage) @ axes.T
     return inverse / scale
 
@@ -82,12 +82,17 @@ def corrected(
     step = max(1, _CELLS_PER_STEP // width**2)
     for start in range(0, len(incomplete), step):
         rows = incomplete[start : start + step]
-        unknown, values = np.isnan(found.standardised[rows]), np.nan_to_num(found.standardised[rows])
+        unknown, values = (
+            np.isnan(found.standardised[rows]),
+            np.nan_to_num(found.standardised[rows]),
+        )
         systems = np.where(unknown[:, :, None] & unknown[:, None, :], precision, np.eye(width))
         # Not a matrix product, whose rounding would depend on the size of the batch.
         pull = -(values[:, None, :] * precision).sum(axis=2) * unknown
         estimates[rows] += np.linalg.solve(systems, pull[:, :, None])[:, :, 0] * found.units
-    return np.array([
-        best_guess(estimates[:, found.column == column], size, last[column])
-        for column, size in enumerate(n_categories)
-    ])
+    return np.array(
+        [
+            best_guess(estimates[:, found.column == column], size, last[column])
+            for column, size in enumerate(n_categories)
+        ]
+    )

@@ -49,12 +49,16 @@ class Neighbours:
     def of(
         cls, trees: Trees, donors: sparse.csr_matrix, leaves: np.ndarray, counted: np.ndarray | None
     ) -> "Neighbours":
-        rows = rows_by_leaf(trees, leaves, np.ones(leaves.shape, bool) if counted is None else counted)
+        rows = rows_by_leaf(
+            trees, leaves, np.ones(leaves.shape, bool) if counted is None else counted
+        )
         reached = np.zeros(rows.shape[1], bool)
         reached[rows.indices] = True
         return cls(rows[:, reached].astype(float), donors[reached])
 
-    def means(self, values: np.ndarray, n_categories: int, chosen: np.ndarray | slice) -> np.ndarray:
+    def means(
+        self, values: np.ndarray, n_categories: int, chosen: np.ndarray | slice
+    ) -> np.ndarray:
         """The donors' mean, or their share of each category: (chosen rows, 1 or categories).
 
         NaN for a row that has no donor with an observed value.
@@ -62,7 +66,9 @@ class Neighbours:
         observed, rows = np.isfinite(values), self.rows[chosen]
         if n_categories:
             cells = (np.flatnonzero(observed), values[observed].astype(int))
-            one_hot = sparse.csr_matrix((np.ones(len(cells[0])), cells), (len(values), n_categories))
+            one_hot = sparse.csr_matrix(
+                (np.ones(len(cells[0])), cells), (len(values), n_categories)
+            )
             sums = (rows @ (self.donors @ one_hot)).toarray()
             weight = sums.sum(axis=1, keepdims=True)
         else:
@@ -88,13 +94,17 @@ def typical(values: np.ndarray, n_categories: int, otherwise: float = np.nan) ->
     observed = values[np.isfinite(values)]
     if not len(observed):
         return otherwise
-    return float(np.bincount(observed.astype(int)).argmax() if n_categories else np.median(observed))
+    return float(
+        np.bincount(observed.astype(int)).argmax() if n_categories else np.median(observed)
+    )
 
 
 def typical_by_class(values: np.ndarray, n_categories: int, labels: np.ndarray) -> np.ndarray:
     """`typical` for each class, or for the whole column where a class has no value."""
     overall = typical(values, n_categories)
-    return np.array([typical(values[labels == code], n_categories, overall) for code in range(labels.max() + 1)])
+    return np.array(
+        [typical(values[labels == code], n_categories, overall) for code in range(labels.max() + 1)]
+    )
 
 
 def refill(matrix: Matrix, gaps: np.ndarray, neighbours: Neighbours, values_of: ValuesOf) -> None:
@@ -105,7 +115,9 @@ def refill(matrix: Matrix, gaps: np.ndarray, neighbours: Neighbours, values_of: 
         for start in range(0, len(rows), step):
             chosen = rows[start : start + step]
             means = neighbours.means(values_of(feature), n_categories, chosen)
-            matrix.dense[place, chosen] = best_guess(means, n_categories, matrix.dense[place, chosen])
+            matrix.dense[place, chosen] = best_guess(
+                means, n_categories, matrix.dense[place, chosen]
+            )
 
 
 def refine_new_rows(
@@ -119,6 +131,8 @@ def refine_new_rows(
 ) -> Neighbours:
     """Send started rows down the trees and refill them, some times over."""
     for _ in range(REFINING_ROUNDS):
-        neighbours = Neighbours.of(trees, donors, find_leaves(trees, matrix, threads, progress), None)
+        neighbours = Neighbours.of(
+            trees, donors, find_leaves(trees, matrix, threads, progress), None
+        )
         refill(matrix, gaps, neighbours, values_of)
     return neighbours

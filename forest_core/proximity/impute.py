@@ -24,7 +24,13 @@ from forest_core.forest.settings import check_whole
 from forest_core.notes import Notes, check_choice, counted, listed
 from forest_core.progress import Progress, part_of, silent
 from forest_core.proximity import correction
-from forest_core.proximity.donors import Neighbours, donors_by_leaf, refill, steady, typical_by_class
+from forest_core.proximity.donors import (
+    Neighbours,
+    donors_by_leaf,
+    refill,
+    steady,
+    typical_by_class,
+)
 from forest_core.proximity.imputer import METHODS, Filling, Imputer, scalar_categories, units_of
 
 _SHRINKING = 0.9
@@ -34,11 +40,14 @@ _SHRINKING = 0.9
 class Imputation:
     imputer: Imputer
     fillings: list[Filling]
-    method: str
     n_rows: int
     gaps: dict[str, int]  # per column that could be filled
     changes: list[float]  # per round: the root mean square change of a gap, free of units
     warnings: tuple[str, ...]
+
+    @property
+    def settled(self) -> bool:
+        return not self.changes or has_settled(self.changes)
 
 
 def impute(
@@ -67,7 +76,10 @@ def impute(
     own = steady(observed / units_of(observed, schema))
     gaps, spreads = np.isnan(own), np.array([*map(correction.spread, own)])[:, None]
     start_classes = labels if classic and labels is not None else np.zeros(matrix.n_rows, int)
-    starts = [typical_by_class(*each, start_classes)[start_classes] for each in zip(own, n_categories, strict=True)]
+    starts = [
+        typical_by_class(*each, start_classes)[start_classes]
+        for each in zip(own, n_categories, strict=True)
+    ]
     matrix = matrix._replace(dense=np.ascontiguousarray(np.where(gaps, starts, own)))
 
     changes: list[float] = []
@@ -96,9 +108,15 @@ def impute(
         filled = correction.corrected(found, precision, filled, n_categories)
     empty, values = np.isnan(whole.dense), np.empty_like(whole.dense)
     values[:, used] = filled
-    values[:, ~used] = imputer.fill_rows(take_rows(whole, np.flatnonzero(~used)), threads, part_of(progress, 1, 1))
-    counts = {column.name: int(each.sum()) for column, each in zip(imputer.columns, empty, strict=True)}
-    return Imputation(imputer, imputer.fillings(values, empty), method, len(used), counts, changes, tuple(notes))
+    values[:, ~used] = imputer.fill_rows(
+        take_rows(whole, np.flatnonzero(~used)), threads, part_of(progress, 1, 1)
+    )
+    counts = {
+        column.name: int(each.sum()) for column, each in zip(imputer.columns, empty, strict=True)
+    }
+    return Imputation(
+        imputer, imputer.fillings(values, empty), len(used), counts, changes, tuple(notes)
+    )
 
 
 def has_settled(changes: list[float]) -> bool:
@@ -111,7 +129,9 @@ def _labelled_rows(
 ) -> tuple[np.ndarray, np.ndarray | None]:
     if y is None:
         if classic:
-            raise ValueError("The classic method starts from each row's class, so it needs a target.")
+            raise ValueError(
+                "The classic method starts from each row's class, so it needs a target."
+            )
         return np.ones(n_rows, bool), None
     labels = encode_labels(y, "the target")
     if len(labels.codes) != n_rows:
@@ -134,7 +154,11 @@ def _fillable(table: Columns, used: np.ndarray, notes: Notes) -> tuple[Schema, M
     schema = describe(table, notes)
     matrix = encode(table, schema, all_dense=True).matrix
     scalars = [column for column in schema.columns if not column.is_vector]
-    void = [column for column, values in zip(scalars, matrix.dense, strict=True) if not np.isfinite(values[used]).any()]
+    void = [
+        column
+        for column, values in zip(scalars, matrix.dense, strict=True)
+        if not np.isfinite(values[used]).any()
+    ]
     if len(void) == len(scalars):
         raise ValueError("There is no column of numbers or categories with a value to go by.")
     if blank := int(missing_vectors(table).sum()):

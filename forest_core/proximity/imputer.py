@@ -14,7 +14,13 @@ from forest_core.engine.matrix import Matrix, take_rows
 from forest_core.engine.trees import Trees
 from forest_core.progress import Progress, silent
 from forest_core.proximity.correction import corrected, differences
-from forest_core.proximity.donors import Neighbours, donors_by_leaf, refine_new_rows, steady, typical
+from forest_core.proximity.donors import (
+    Neighbours,
+    donors_by_leaf,
+    refine_new_rows,
+    steady,
+    typical,
+)
 
 METHODS = ("leak_free", "classic")
 
@@ -82,7 +88,9 @@ class Imputer:
             return matrix.dense
         own = steady(matrix.dense / self.units)
         gaps = np.isnan(own)
-        matrix = matrix._replace(dense=np.ascontiguousarray(np.where(gaps, self.starts[:, None], own)))
+        matrix = matrix._replace(
+            dense=np.ascontiguousarray(np.where(gaps, self.starts[:, None], own))
+        )
         neighbours = refine_new_rows(
             matrix,
             gaps,

@@ -1,16 +1,18 @@
 """A map of the samples: coordinates, nearest neighbours, outliers and distances."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
 import pandas as pd
+import pyarrow as pa
 from scipy.linalg import eigh
 
 from forest_core import limits
 from forest_core.data.columns import Table
 from forest_core.data.encode import encode, warn_unseen
-from forest_core.data.labels import MISSING, encode_labels, label_text
+from forest_core.data.labels import MISSING, encode_labels, label_array, label_text
 from forest_core.engine.matrix import take_rows
 from forest_core.engine.predict import mean_votes
 from forest_core.forest.model import ForestModel
@@ -39,6 +41,12 @@ class ProximityMap:
     out_of_bag: bool
     warnings: tuple[str, ...]
 
+    def output_columns(self, row_names: Sequence[str]) -> list[pa.Array]:
+        """In the order of MAP_COLUMNS."""
+        numbers = (*self.coordinates.T, self.nearest_distance, self.outlier_score)
+        first, second, *rest = (pa.array(each, from_pandas=True) for each in numbers)
+        return [first, second, label_array(row_names, "string", self.nearest), *rest]
+
 
 def map_rows(
     model: ForestModel,
@@ -56,7 +64,11 @@ def map_rows(
     notes, random = Notes(), np.random.default_rng(seed % 2**64)
     encoded = encode(table, model.schema)
     warn_unseen(encoded.unseen)
-    limits.check(encoded.matrix.n_rows * len(model.trees.split_start), limits.NUMBER_CELLS, "rows x trees to map")
+    limits.check(
+        encoded.matrix.n_rows * len(model.trees.split_start),
+        limits.NUMBER_CELLS,
+        "rows x trees to map",
+    )
     mapped = np.flatnonzero(~encoded.no_fingerprint)
     if lacking := encoded.matrix.n_rows - len(mapped):
         notes.warn(f"Not on the map: {counted(lacking, 'row')} with a missing fingerprint.")
@@ -64,7 +76,9 @@ def map_rows(
     labels = None if y is None else encode_labels(y, f"the target '{model.target}'")
     if labels is None or not labels.classes:
         names, predicted = [*map(label_text, model.classes)], True
-        classes = mean_votes(model.trees, matrix, model.voting, threads, part_of(progress, 0, 0.1)).argmax(axis=1)
+        classes = mean_votes(
+            model.trees, matrix, model.voting, threads, part_of(progress, 0, 0.1)
+        ).argmax(axis=1)
     else:
         names, predicted = [*map(label_text, labels.classes), "(no label)"], False
         classes = labels.codes[mapped] % len(names)
@@ -126,7 +140,9 @@ def _outlier_scores(closeness: np.ndarray, classes: np.ndarray) -> np.ndarray:
     raw = pd.Series(1 / closeness)
     centred = raw - raw.groupby(classes).transform("median")
     deviations = centred.abs().groupby(classes)
-    scale = deviations.transform("median").where(lambda each: each > 0, deviations.transform("mean"))
+    scale = deviations.transform("median").where(
+        lambda each: each > 0, deviations.transform("mean")
+    )
     return (centred / scale).fillna(0).to_numpy()
 
 

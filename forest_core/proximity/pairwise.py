@@ -44,12 +44,16 @@ class Placement:
             by_row.indices.astype(np.int32, copy=False),
             by_leaf.indptr.astype(np.int64),
             by_leaf.indices.astype(np.int32, copy=False),
-            np.ascontiguousarray(np.pad(packed, ((0, 0), (0, -packed.shape[1] % 8)))).view(np.int64),
+            np.ascontiguousarray(np.pad(packed, ((0, 0), (0, -packed.shape[1] % 8)))).view(
+                np.int64
+            ),
             classes.astype(np.int64),
             column,
         )
         tasks = spans(len(classes), _ROWS_PER_TASK)
-        return run_in_order(lambda rows: compare_rows(index, rows), tasks, threads, progress, "Comparing rows")
+        return run_in_order(
+            lambda rows: compare_rows(index, rows), tasks, threads, progress, "Comparing rows"
+        )
 
     def matrix(self, rows: np.ndarray, threads: int, progress: Progress = silent) -> np.ndarray:
         """The proximities among the given rows."""

@@ -10,13 +10,13 @@ from pandas.api import types
 from forest_core.data.labels import label_text
 from forest_core.proximity.imputer import Filling
 
-FILLED_COLUMN = "Filled cells"
-
 
 def filled_series(series: pd.Series, filling: Filling) -> pd.Series:
     values = _typed_values(series, filling)
     if isinstance(series.dtype, pd.CategoricalDtype):
-        series = series.cat.add_categories(pd.Index(values).unique().difference(series.cat.categories))
+        series = series.cat.add_categories(
+            pd.Index(values).unique().difference(series.cat.categories)
+        )
     elif values.dtype == object and not types.is_string_dtype(series.dtype):
         series = series.astype(object)  # pandas gives a column of nothing but gaps the type float
     series = series.copy()
@@ -44,12 +44,16 @@ def _typed_values(series: pd.Series, filling: Filling) -> np.ndarray:
     return filling.values.astype(str).astype(object) if kind == "string" else filling.values
 
 
-def filled_array(values: pa.Array, series: pd.Series, filling: Filling) -> pa.Array:
-    """`values` is the Arrow form of `series`."""
-    new = pa.array(_typed_values(series, filling), from_pandas=True)
+def new_values(series: pd.Series, filling: Filling) -> pa.Array:
+    """The values for the gaps of `series`, in its type."""
+    return pa.array(_typed_values(series, filling), from_pandas=True)
+
+
+def replace_cells(values: pa.Array, rows: np.ndarray, new: pa.Array) -> pa.Array:
     kind = new.type if pa.types.is_null(values.type) else values.type
+    kind = kind.value_type if pa.types.is_dictionary(kind) else kind
     places = np.arange(len(values))
-    places[filling.rows] = len(values) + np.arange(len(new))
+    places[rows] = len(values) + np.arange(len(new))
     return pa.concat_arrays([values.cast(kind), new.cast(kind, safe=False)]).take(places)
 
 

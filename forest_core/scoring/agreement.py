@@ -36,7 +36,9 @@ def ratio(above: np.ndarray | float, below: np.ndarray | float) -> np.ndarray:
     return above / np.where(np.equal(below, 0), np.nan, below)
 
 
-def plausible_scores(confusion: np.ndarray, measure: Callable[[np.ndarray], np.ndarray]) -> np.ndarray:
+def plausible_scores(
+    confusion: np.ndarray, measure: Callable[[np.ndarray], np.ndarray]
+) -> np.ndarray:
     """Seeded draws of the score under a Dirichlet posterior for the matrix.
 
     The prior is worth two rows in all: Jeffreys' half per cell for two classes. A half in every

@@ -71,7 +71,9 @@ def rank_classes(labels: np.ndarray, probabilities: np.ndarray) -> dict[int, Ran
 
 def mean_over_classes(labels: np.ndarray, probabilities: np.ndarray) -> tuple[float, float]:
     """Average precision and AUC, as means over `rank_classes`."""
-    scores = [(each.average_precision, each.auc) for each in rank_classes(labels, probabilities).values()]
+    scores = [
+        (each.average_precision, each.auc) for each in rank_classes(labels, probabilities).values()
+    ]
     precision, auc = np.mean(scores, axis=0) if scores else (np.nan, np.nan)
     return float(precision), float(auc)
 
@@ -84,5 +86,7 @@ def as_probabilities(values: Any) -> np.ndarray:
     except (TypeError, ValueError) as error:
         raise ValueError(f"Probabilities must be numbers: {error}.") from None
     if (outside := (probability < -1e-9) | (probability > 1 + 1e-9)).any():
-        raise ValueError(f"Probabilities must lie from 0 to 1, but one is {probability[outside][0]:g}.")
+        raise ValueError(
+            f"Probabilities must lie from 0 to 1, but one is {probability[outside][0]:g}."
+        )
     return probability.clip(0, 1)

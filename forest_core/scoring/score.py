@@ -63,7 +63,9 @@ class Score:
     def enrichment(self) -> dict[float, float]:
         """The enrichment factor for the top 1%, 5% and 10% of rows."""
         ranking = self.ranking
-        return {share: ranking.enrichment(share) if ranking else np.nan for share in ENRICHMENT_SHARES}
+        return {
+            share: ranking.enrichment(share) if ranking else np.nan for share in ENRICHMENT_SHARES
+        }
 
     @property
     def per_class(self) -> pd.DataFrame:
@@ -110,13 +112,17 @@ def score(
         order = list(actual.dtype.categories)
     sides = encode_labels(actual, "the actual column"), encode_labels(predicted, "the predictions")
     if len(sides[0].codes) != len(sides[1].codes):
-        raise ValueError(f"There are {len(sides[0].codes):,} actual and {len(sides[1].codes):,} predicted labels.")
+        raise ValueError(
+            f"There are {len(sides[0].codes):,} actual and {len(sides[1].codes):,} predicted labels."
+        )
     classes, truth, calls = _common_classes(sides, order, notes)
     known = (truth != MISSING) & (calls != MISSING)
     if not known.all():
         notes.warn(f"Left out {counted((~known).sum(), 'row')} with a missing label or prediction.")
     size = len(classes)
-    confusion = np.bincount(truth[known] * size + calls[known], minlength=size**2).reshape(size, size)
+    confusion = np.bincount(truth[known] * size + calls[known], minlength=size**2).reshape(
+        size, size
+    )
 
     disagreement = _disagreement(classes, weights, ordered=order is not None)
     value, interval = float(kappa(confusion, disagreement)), (np.nan, np.nan)
@@ -162,7 +168,9 @@ def _common_classes(
     return tuple(found[key] for key in ordered), truth, calls
 
 
-def _disagreement(classes: Sequence[Label], weights: str | None, ordered: bool) -> np.ndarray | None:
+def _disagreement(
+    classes: Sequence[Label], weights: str | None, ordered: bool
+) -> np.ndarray | None:
     if weights is None:
         return None
     if not ordered and any(isinstance(label, str) for label in classes):

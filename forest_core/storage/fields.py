@@ -32,7 +32,9 @@ def array(arrays: Arrays, name: str, dtype: Any, *shape: int | None) -> np.ndarr
     """None in `shape` stands for any length."""
     found = arrays[name]
     require(found.dtype == dtype and found.ndim == len(shape), name)
-    require(all(side in (None, actual) for side, actual in zip(shape, found.shape, strict=True)), name)
+    require(
+        all(side in (None, actual) for side, actual in zip(shape, found.shape, strict=True)), name
+    )
     return found
 
 

@@ -60,7 +60,10 @@ def model_from_bytes(data: bytes) -> StoredModel:
 
 
 def read_model(header: Header, arrays: Arrays) -> StoredModel:
-    schema, classes = read_schema(header["schema"]), typed(header["classes"], tuple[Label, ...], "classes")
+    schema, classes = (
+        read_schema(header["schema"]),
+        typed(header["classes"], tuple[Label, ...], "classes"),
+    )
     check_classes(classes, header["label_type"])
     labels = array(arrays, "labels", np.int32, None)
     n_rows, n_classes = len(labels), len(classes)
@@ -80,7 +83,9 @@ def read_model(header: Header, arrays: Arrays) -> StoredModel:
         oob_probabilities=array(arrays, "oob_probabilities", np.float64, n_rows, n_classes),
         oob_trees=array(arrays, "oob_trees", np.int32, n_rows),
         importance=array(arrays, "importance", np.float64, schema.n_features),
-        permutation_importance=optional_array(arrays, "permutation_importance", np.float64, schema.n_features),
+        permutation_importance=optional_array(
+            arrays, "permutation_importance", np.float64, schema.n_features
+        ),
         error_curve=array(arrays, "error_curve", np.float64, None, 3),
         subset_search=array(arrays, "subset_search", np.float64, None, 4),
         warnings=typed(header["warnings"], tuple[str, ...], "warnings"),
@@ -118,5 +123,7 @@ def _read_rows(arrays: Arrays, schema: Schema, n_rows: int) -> Matrix:
     require(len(set(dense_at)) == len(dense_at), "training rows")
     require(set(np.flatnonzero(n_categories)) <= set(dense_at), "training rows")
     check_codes(dense, n_categories[dense_at])
-    counts = sparse.csr_matrix((values, features.view(np.int32), start), (n_rows, schema.n_features))
+    counts = sparse.csr_matrix(
+        (values, features.view(np.int32), start), (n_rows, schema.n_features)
+    )
     return build_matrix(counts, dense, dense_at, n_categories)

@@ -12,7 +12,11 @@ from forest_core.storage.fields import array
 
 
 def tree_arrays(trees: Trees) -> Arrays:
-    return {**trees.arrays._asdict(), "split_start": trees.split_start, "set_start": trees.set_start}
+    return {
+        **trees.arrays._asdict(),
+        "split_start": trees.split_start,
+        "set_start": trees.set_start,
+    }
 
 
 def read_trees(arrays: Arrays, schema: Schema, n_classes: int | None) -> Trees:

@@ -1,8 +1,8 @@
 """Choose a threshold on probabilities that the model did not train on."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, field, replace
-from typing import TYPE_CHECKING, Any
+from dataclasses import dataclass, field
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -23,9 +23,6 @@ from forest_core.thresholds import search as searching
 from forest_core.thresholds.metrics import FALSE_NEGATIVE_COST, FALSE_POSITIVE_COST, Metric
 from forest_core.thresholds.threshold import Threshold
 from forest_core.thresholds.uncertainty import Uncertainty, assess
-
-if TYPE_CHECKING:
-    from forest_core.forest.model import ForestModel
 
 _FEW_ROWS = 10
 _SIGNIFICANT = 0.025  # one side of a 95% interval
@@ -90,7 +87,9 @@ def optimize_threshold(
     measure, notes = Metric(metric, false_positive_cost, false_negative_cost), Notes()
     labels, values = encode_labels(y, "the target"), as_probabilities(probability)
     if len(values) != len(labels.codes):
-        raise ValueError(f"There are {len(values):,} probabilities for {len(labels.codes):,} labels.")
+        raise ValueError(
+            f"There are {len(values):,} probabilities for {len(labels.codes):,} labels."
+        )
     known = (labels.codes != MISSING) & ~np.isnan(values)
     if not known.any():
         raise ValueError("There are no rows with both a label and a probability.")
@@ -121,7 +120,9 @@ def optimize_threshold(
     if resamples:
         cells = searching.cells_of(cuts, is_positive, values)
         units = None if groups is None else encode_groups(groups, known)
-        uncertainty = assess(cuts, cells, units, chosen, measure, search, resamples, random_state, progress)
+        uncertainty = assess(
+            cuts, cells, units, chosen, measure, search, resamples, random_state, progress
+        )
     if uncertainty.p_value > max(_SIGNIFICANT, 1 / (resamples + 1)):
         notes.warn(
             f"The best cut is no better than with permuted labels (p = {uncertainty.p_value:.2f}): "
@@ -145,24 +146,6 @@ def optimize_threshold(
     )
 
 
-def optimize_out_of_bag(
-    model: "ForestModel", positive: Label | None = None, **options: Any
-) -> ChosenThreshold:
-    """`optimize_threshold` on a model's own out-of-bag probabilities and groups."""
-    notes = Notes(model.warnings)
-    code = positive_class(model.classes, model.labels, positive, notes)
-    y = pd.Categorical.from_codes(model.labels, model.classes)
-    probability = model.oob_probabilities[:, code]
-    cut = optimize_threshold(y, probability, model.classes[code], groups=model.groups, **options)
-    return replace(
-        cut,
-        target=model.target,
-        label_type=model.label_type,
-        model_id=model.id,
-        warnings=(*notes, *cut.warnings),
-    )
-
-
 def _check_class_sizes(is_positive: np.ndarray, name: str, notes: Notes) -> None:
     positives, negatives = int(is_positive.sum()), int((~is_positive).sum())
     if not positives or not negatives:
@@ -171,7 +154,9 @@ def _check_class_sizes(is_positive: np.ndarray, name: str, notes: Notes) -> None
             f"'{name}' and {negatives:,} are not. A threshold needs both."
         )
     if min(positives, negatives) < _FEW_ROWS:
-        few = counted(min(positives, negatives), "positive row" if positives <= negatives else "negative row")
+        few = counted(
+            min(positives, negatives), "positive row" if positives <= negatives else "negative row"
+        )
         notes.warn(f"With only {few}, the threshold and its score are very uncertain.")
 
 

@@ -25,7 +25,9 @@ def even_grid(lowest: float, highest: float, step: float) -> np.ndarray:
 
 
 def grid_cuts(grid: Sequence[float] | np.ndarray | None) -> np.ndarray:
-    cuts = np.unique(even_grid(*PUBLISHED_GRID) if grid is None else np.array(grid, float).round(12))
+    cuts = np.unique(
+        even_grid(*PUBLISHED_GRID) if grid is None else np.array(grid, float).round(12)
+    )
     if not (len(cuts) and cuts[0] >= 0 and cuts[-1] <= 1):
         raise ValueError("The grid must hold thresholds from 0 to 1.")
     return cuts[::-1]

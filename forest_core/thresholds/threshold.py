@@ -47,6 +47,14 @@ class Threshold:
     def __float__(self) -> float:
         return float(self.value)
 
+    @property
+    def sides(self) -> tuple[Label, Label]:
+        """The label below the threshold, and the one at or above it."""
+        place = find_class(self.classes, self.positive)
+        if len(self.classes) == 2:
+            return self.classes[1 - place], self.classes[place]
+        return f"not {label_text(self.positive)}", label_text(self.positive)
+
     def apply(self, probability: Any) -> np.ndarray:
         """Labels for the positive class's probabilities, or for a column per class.
 
@@ -54,16 +62,18 @@ class Threshold:
         gets the most probable other class; given one column only, it gets "not <positive>".
         """
         if np.ndim(probability) == 2:
-            columns = np.column_stack([as_probabilities(each) for each in np.asarray(probability).T])
+            columns = np.column_stack(
+                [as_probabilities(each) for each in np.asarray(probability).T]
+            )
             if columns.shape[1] != len(self.classes):
-                raise ValueError(f"There are {columns.shape[1]} columns for {len(self.classes)} classes.")
+                raise ValueError(
+                    f"There are {columns.shape[1]} columns for {len(self.classes)} classes."
+                )
             return labels_at(self.classes, self.decide(columns, self.classes))
-        others = [label for label in self.classes if label_key(label) != label_key(self.positive)]
-        pair = [others[0], self.positive]
-        if len(others) > 1:
-            pair = [f"not {label_text(self.positive)}", label_text(self.positive)]
         values = as_probabilities(probability)
-        return labels_at(pair, np.where(np.isnan(values), MISSING, values >= lowest_positive(self.value)))
+        return labels_at(
+            self.sides, np.where(np.isnan(values), MISSING, values >= lowest_positive(self.value))
+        )
 
     def decide(self, probabilities: np.ndarray, classes: Sequence[Label]) -> np.ndarray:
         """Class codes for probabilities whose columns are `classes`."""

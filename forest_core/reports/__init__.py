@@ -1,0 +1,1 @@
+"""Views and reports: one self-contained HTML page each, with no script."""
