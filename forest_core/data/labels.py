@@ -110,6 +110,8 @@ def find_class(classes: Sequence[Label], wanted: Any) -> int:
 
 def positive_class(classes: Sequence[Label], codes: np.ndarray, wanted: Any, notes: Notes) -> int:
     """The class that was asked for or, for None, the rarest."""
+    if (codes == MISSING).all():
+        raise ValueError("There are no rows with a class.")
     if wanted is not None:
         return find_class(classes, wanted)
     sizes = np.bincount(codes[codes != MISSING], minlength=len(classes))

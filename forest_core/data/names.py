@@ -23,6 +23,10 @@ def predictor_names(target: str, classes: Sequence[Label]) -> list[str]:
     return [*(probability_name(target, label) for label in classes), prediction_name(target)]
 
 
+def out_of_bag_names(target: str, classes: Sequence[Label]) -> list[str]:
+    return [*predictor_names(target, classes)[:-1], f"{target} (Out-of-bag)", "model count"]
+
+
 def unique_names(wanted: Iterable[str], taken: Iterable[str]) -> list[str]:
     """The wanted names, numbered as KNIME does where they are taken."""
     used, names = set(taken), []

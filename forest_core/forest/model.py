@@ -6,8 +6,9 @@ from dataclasses import asdict, dataclass
 from functools import cached_property
 
 import numpy as np
+import pyarrow as pa
 
-from forest_core.data.labels import MISSING, Label, positive_class
+from forest_core.data.labels import MISSING, Label, label_array, positive_class
 from forest_core.data.recipe import Recipe
 from forest_core.data.schema import Schema
 from forest_core.engine.bags import BagPlan, plan_bags
@@ -78,6 +79,17 @@ class ForestModel:
         return Threshold(
             float(value), self.classes[code], self.classes, self.target, self.label_type
         )
+
+    def output_columns(self, probabilities: np.ndarray, codes: np.ndarray) -> list[pa.Array]:
+        """A probability per class, and then the prediction."""
+        labels = label_array(self.classes, self.label_type, codes)
+        return [*(pa.array(column, from_pandas=True) for column in probabilities.T), labels]
+
+    def out_of_bag_columns(self) -> list[pa.Array]:
+        """For every row of the input table: `output_columns`, and the trees that voted."""
+        probabilities = self.for_input_rows(self.oob_probabilities, np.nan)
+        trees = pa.array(self.for_input_rows(self.oob_trees, 0))
+        return [*self.output_columns(probabilities, most_probable(probabilities)), trees]
 
     def for_input_rows(self, values: np.ndarray, absent: float) -> np.ndarray:
         """Values per used row, spread over all the rows of the input table."""

@@ -9,7 +9,6 @@ import pyarrow as pa
 
 from forest_core.data.columns import Table
 from forest_core.data.encode import encode, warn_unseen
-from forest_core.data.labels import label_array
 from forest_core.engine.matrix import row_hashes, take_rows
 from forest_core.engine.predict import mean_votes
 from forest_core.forest.model import ForestModel, most_probable
@@ -85,10 +84,7 @@ class Predictor:
         return self.threshold.decide(probabilities, self.model.classes)
 
     def output_columns(self, probabilities: np.ndarray) -> list[pa.Array]:
-        """A probability per class, and then the prediction."""
-        model = self.model
-        labels = label_array(model.classes, model.label_type, self.decide(probabilities))
-        return [*(pa.array(column, from_pandas=True) for column in probabilities.T), labels]
+        return self.model.output_columns(probabilities, self.decide(probabilities))
 
     def warn(self) -> None:
         tally = self.tally

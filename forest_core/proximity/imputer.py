@@ -33,6 +33,11 @@ class Filling:
     rows: np.ndarray
     values: np.ndarray
 
+    def within(self, rows: slice) -> "Filling":
+        """The part for one batch of the table, with rows counted from its start."""
+        inside = slice(*np.searchsorted(self.rows, [rows.start, rows.stop]))
+        return Filling(self.column, self.rows[inside] - rows.start, self.values[inside])
+
 
 @dataclass(frozen=True, eq=False)
 class Imputer:

@@ -1,0 +1,1 @@
+"""What several nodes use: ports, columns, tables, settings and running."""
