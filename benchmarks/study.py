@@ -26,7 +26,7 @@ from forest_core.atomic import write_whole
 
 
 def in_subset(place: int, assay: Assay) -> bool:
-    """For slow peers: up to 12,000 rows, at least 40 actives, and half of the two large collections."""
+    """For slow peers: up to 12,000 rows, 40 actives or more, half of the large collections."""
     thinned_out = assay.collection in ("drugmatrix", "chembl_ds1") and place % 2
     return len(assay.active) <= 12_000 and assay.active.sum() >= 40 and not thinned_out
 

@@ -70,7 +70,8 @@ class Growth:
     )
     tune_features = knext.BoolParameter(
         "Search for the subset size",
-        "Try a quarter of the square root up to four times it, and keep the size with the best out-of-bag average precision.",
+        "Try a quarter of the square root up to four times it, and keep the size with the best "
+        "out-of-bag average precision.",
         False,
     )
     subset_rule = knext.EnumParameter(
@@ -81,7 +82,7 @@ class Growth:
     ).rule(knext.OneOf(tune_features, [True]), knext.Effect.DISABLE)
     subset_size = knext.IntParameter(
         "Fixed size", "The number of features drawn at each split.", 15, min_value=1
-    ).rule(knext.OneOf(subset_rule, [SubsetRule.FIXED.name]), knext.Effect.SHOW)
+    ).rule(knext.OneOf(subset_rule, ["FIXED"]), knext.Effect.SHOW)
 
 
 @knext.parameter_group("Sampling")
@@ -149,7 +150,8 @@ class ForestLearner:
     seed = settings.seed()
     keep_training_rows = knext.BoolParameter(
         "Keep training rows",
-        "Store the features and RowIDs in the model, as the class vote needs. Anyone who gets the model can read them.",
+        "Store the features and RowIDs in the model, as the class vote needs. Anyone who gets "
+        "the model can read them.",
         False,
     )
     permutation_importance = knext.BoolParameter(
@@ -203,11 +205,7 @@ class ForestLearner:
 
     def _settings(self) -> ForestSettings:
         growth, sampling = self.growth, self.sampling
-        subset = (
-            growth.subset_size
-            if growth.subset_rule == SubsetRule.FIXED.name
-            else growth.subset_rule.lower()
-        )
+        subset = growth.subset_size if growth.subset_rule == "FIXED" else growth.subset_rule.lower()
         return ForestSettings(
             n_estimators=self.trees,
             max_features="oob" if growth.tune_features else subset,

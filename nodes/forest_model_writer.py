@@ -51,12 +51,12 @@ class ForestModelWriter:
     fingerprint = knext.EnumParameter(
         "Fingerprint recipe",
         "How the model's fingerprint column was made.",
-        Fingerprint.UNCHANGED.name,
+        "UNCHANGED",
         Fingerprint,
     )
     radius = knext.IntParameter(
         "Radius", "As set in the fingerprint node.", Recipe.radius, min_value=0, max_value=10
-    ).rule(knext.OneOf(fingerprint, [Fingerprint.UNCHANGED.name]), knext.Effect.HIDE)
+    ).rule(knext.OneOf(fingerprint, ["UNCHANGED"]), knext.Effect.HIDE)
 
     def configure(
         self, context: knext.ConfigurationContext, model: ModelSpec, threshold: ThresholdSpec
@@ -79,7 +79,7 @@ class ForestModelWriter:
                 raise ValueError(
                     f"'{path}' exists and is not a model file, so it was left as it is."
                 )
-            if self.fingerprint != Fingerprint.UNCHANGED.name:
+            if self.fingerprint != "UNCHANGED":
                 model = replace(model, recipe=self._recipe(model))
             path.parent.mkdir(parents=True, exist_ok=True)
             write_whole(path, model_to_bytes(model, cut))
@@ -90,5 +90,5 @@ class ForestModelWriter:
             raise ValueError(
                 f"A recipe needs a model with one fingerprint column, not {len(found)}."
             )
-        counts = self.fingerprint == Fingerprint.MORGAN_COUNTS.name
+        counts = self.fingerprint == "MORGAN_COUNTS"
         return Recipe(found[0].name, radius=self.radius, bits=found[0].width, counts=counts)

@@ -56,9 +56,7 @@ class KappaScorer:
     predicted = knext.ColumnParameter(
         "Predicted", "The predicted classes.", port_index=0, column_filter=columns.is_plain
     )
-    weights = knext.EnumParameter(
-        "Weights", "For classes that are grades.", Weights.NONE.name, Weights
-    )
+    weights = knext.EnumParameter("Weights", "For classes that are grades.", "NONE", Weights)
     order = knext.StringParameter(
         "Order of the classes",
         "Lowest first, with commas between them: `low, medium, high`. Weights need it unless the "

@@ -12,11 +12,13 @@ from nodes.shared.running import CATEGORY, running, thread_count
 class Method(knext.EnumParameterOptions):
     LEAK_FREE = (
         "Leak-free",
-        "Starts from overall medians and modes, and finds a row's donors only through trees that did not learn from it.",
+        "Starts from overall medians and modes, and finds a row's donors only through trees that "
+        "did not learn from it.",
     )
     CLASSIC = (
         "Classic",
-        "Starts from the medians and modes of the row's class. That writes the class into the cells, so later out-of-bag figures are too good.",
+        "Starts from the medians and modes of the row's class. That writes the class into the "
+        "cells, so later out-of-bag figures are too good.",
     )
 
 
@@ -50,14 +52,15 @@ class ProximityImputer:
 
     target = knext.ColumnParameter(
         "Target",
-        "The column of classes, which is never filled. With none, the forest learns to tell real rows from shuffled ones.",
+        "The column of classes, which is never filled. With none, the forest learns to tell real "
+        "rows from shuffled ones.",
         port_index=0,
         column_filter=columns.is_plain,
         include_none_column=True,
     )
     features = settings.features("The columns to fill and to judge similarity by.")
     method = knext.EnumParameter(
-        "Method", "How gaps are started and donors weighted.", Method.LEAK_FREE.name, Method
+        "Method", "How gaps are started and donors weighted.", "LEAK_FREE", Method
     )
     mark_filled = filling.mark_filled()
     seed = settings.seed()
@@ -74,7 +77,8 @@ class ProximityImputer:
     )
     correction = knext.BoolParameter(
         "Linear correction",
-        "For the leak-free method: adjust the donors' mean by how the row differs from them in correlated columns.",
+        "For the leak-free method: adjust the donors' mean by how the row differs from them in "
+        "correlated columns.",
         True,
         is_advanced=True,
     )
@@ -85,7 +89,7 @@ class ProximityImputer:
     ) -> tuple[Any, ...]:
         self.target = self.target or columns.guess_target(schema, integers=False) or columns.NONE
         columns.check_optional(schema, self.target, "target", columns.is_plain)
-        if self.method == Method.CLASSIC.name and not columns.chosen(self.target):
+        if self.method == "CLASSIC" and not columns.chosen(self.target):
             raise knext.InvalidParametersError("The classic method needs a target.")
         columns.feature_names(self.features, schema, self.target)
         return filling.filled_schema(schema, self.mark_filled), ImputerSpec()

@@ -22,7 +22,8 @@ from nodes.shared.running import CATEGORY, running, thread_count
 @knext.input_table("Data", "Training rows, new rows or both.")
 @knext.output_table(
     "Coordinates",
-    "The input, with two MDS coordinates, the nearest neighbour's RowID and distance, and an outlier score.",
+    "The input, with two MDS coordinates, the nearest neighbour's RowID and distance, and an "
+    "outlier score.",
 )
 @knext.output_table(
     "Distances", "1 minus proximity, for each pair of rows. Columns are named by RowID."
@@ -41,14 +42,16 @@ class ProximityMap:
 
     max_distance_rows = knext.IntParameter(
         "Rows in the distance matrix",
-        "A larger table is sampled, with every class represented. The coordinates always cover all rows.",
+        "A larger table is sampled, with every class represented. The coordinates always "
+        "cover all rows.",
         1000,
         min_value=2,
         max_value=limits.MATRIX_ROWS,
     )
     all_trees = knext.BoolParameter(
         "Count all trees",
-        "Also count the trees that learnt from a row. The classes then look better separated than they are.",
+        "Also count the trees that learnt from a row. The classes then look better separated "
+        "than they are.",
         False,
     )
     seed = settings.seed()

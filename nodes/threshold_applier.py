@@ -71,7 +71,8 @@ class ThresholdApplier:
             output = appended(table, [prediction_name(cut.target)], decide, progress)
             if sum(undecided):
                 warn(
-                    f"No prediction for {counted(sum(undecided), 'row')} with a missing probability."
+                    f"No prediction for {counted(sum(undecided), 'row')} with a missing "
+                    "probability."
                 )
             return output
 
@@ -89,7 +90,8 @@ class ThresholdApplier:
         }
         if lacking := [label for label in classes if label_key(label) not in named]:
             raise ValueError(
-                f"With more than two classes, the table also needs the column 'P ({threshold.target}={lacking[0]})'."
+                "With more than two classes, the table also needs the column 'P "
+                f"({threshold.target}={lacking[0]})'."
             )
         return [named[label_key(label)] for label in classes]
 

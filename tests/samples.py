@@ -46,3 +46,21 @@ def forest(trees=40, **settings):
 def from_matrix(matrix):
     """Actual and predicted class numbers with this confusion matrix."""
     return np.divmod(np.repeat(np.arange(np.size(matrix)), np.ravel(matrix)), len(matrix))
+
+
+def molecules(n=150, seed=0):
+    """Chains with an end group. Most sulfonamides are active, and few others."""
+    random = rng(seed)
+    ends = random.choice(["S(=O)(=O)N", "O", "C(=O)O", "Cl", "c1ccccc1", "C1CCNCC1"], n)
+    chains = [
+        "".join(random.choice(["C", "CC", "CO", "CN", "C(C)", "C(F)"], 5)) + "C" for _ in ends
+    ]
+    active = random.random(n) < np.where(ends == "S(=O)(=O)N", 0.9, 0.03)
+    smiles = [chain + end for chain, end in zip(chains, ends, strict=True)]
+    return pd.DataFrame(
+        {
+            "id": [f"{row:03}" for row in range(n)],
+            "smiles": smiles,
+            "activity": np.where(active, "active", "inactive"),
+        }
+    )

@@ -36,13 +36,13 @@ def demo(
     from forest_core.files.writing import write_batches
     from forest_core.forest.learn import learn
     from forest_core.forest.settings import DEFAULTS
+    from forest_core.forest.tuning import optimize_out_of_bag
     from forest_core.prediction.predictor import Predictor
     from forest_core.reports.forest import forest_section
     from forest_core.reports.page import render
     from forest_core.reports.score import score_section
     from forest_core.reports.threshold import threshold_section
     from forest_core.scoring.score import score
-    from forest_core.forest.tuning import optimize_out_of_bag
 
     options.check_outputs([report, save_data], [])
     threads = thread_count(-1)
@@ -67,7 +67,10 @@ def demo(
     sections = []
     for threshold in (forest.threshold_at(0.5, cut), cut):
         result = score(y[holdout], threshold.apply(probabilities))
-        title = f"Holdout at {'the tuned threshold' if threshold is cut else 'the usual cut'}, {threshold.value:.3g}"
+        title = (
+            f"Holdout at {'the tuned threshold' if threshold is cut else 'the usual cut'}, "
+            f"{threshold.value:.3g}"
+        )
         sections.append(score_section(result, title))
         say("")
         say(title)

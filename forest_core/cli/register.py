@@ -37,7 +37,8 @@ def register(
         say("Add this line to the end of knime.ini, or run again with --knime FOLDER:")
     say(registration.ini_line(config))
     say(
-        "KNIME also needs its extension 'KNIME Python Extension Development (Labs)'. Then restart it."
+        "KNIME also needs its extension 'KNIME Python Extension Development (Labs)'. "
+        "Then restart it."
     )
 
 

@@ -44,7 +44,7 @@ def threshold(
         cells = read_cells(data, file, progress)
         check_columns(cells.table, [target, probability, group])
         cut = optimize_threshold(
-            *cells.labels(target),
+            cells.labels(target)[0],
             cells.numbers(probability),
             class_named_by(probability, positive),
             groups=cells.text(group).to_pylist() if group else None,

@@ -33,7 +33,10 @@ def train(
         list[str] | None,
         Option(
             metavar="COL",
-            help="A feature column, beside the fingerprint or in place of all columns. Can be repeated.",
+            help=(
+                "A feature column, beside the fingerprint or in place of all columns. Can "
+                "be repeated."
+            ),
         ),
     ] = None,
     radius: Annotated[int, Option(help="Of the Morgan fingerprint.")] = Recipe.radius,
@@ -88,12 +91,12 @@ def train(
     from forest_core.files.cells import read_cells
     from forest_core.files.reading import check_columns
     from forest_core.forest.learn import learn
+    from forest_core.forest.tuning import optimize_out_of_bag
     from forest_core.reports.forest import forest_section
     from forest_core.reports.page import render
     from forest_core.reports.threshold import threshold_section
     from forest_core.screening.features import fingerprint_table
     from forest_core.storage.models import model_to_bytes
-    from forest_core.forest.tuning import optimize_out_of_bag
 
     if not smiles and (counts or descriptors or group_by_scaffold):
         raise BadParameter("--counts, --descriptors and --group-by-scaffold need --smiles.")
@@ -162,7 +165,8 @@ def train(
         )
     else:
         say(
-            f"Trained {trees:,} trees on {len(forest.labels):,} rows; out-of-bag AUC {cut.ranking.auc:.3f}."
+            f"Trained {trees:,} trees on {len(forest.labels):,} rows; out-of-bag AUC "
+            f"{cut.ranking.auc:.3f}."
         )
         tuning.say_cut(cut)
         say(

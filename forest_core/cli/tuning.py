@@ -63,9 +63,11 @@ def cut_facts(cut: "ChosenThreshold") -> dict[str, Any]:
 def say_cut(cut: "ChosenThreshold") -> None:
     low, high = cut.score_interval
     say(
-        f"Threshold {cut.value:.4g} (95% range {cut.value_range[0]:.2g} to {cut.value_range[1]:.2g})."
+        f"Threshold {cut.value:.4g} (95% range {cut.value_range[0]:.2g} to "
+        f"{cut.value_range[1]:.2g})."
     )
     say(
-        f"{cut.metric.title} to expect: {cut.corrected_score:.3f} (95% interval {low:.2f} to {high:.2f})."
+        f"{cut.metric.title} to expect: {cut.corrected_score:.3f} (95% interval {low:.2f} to "
+        f"{high:.2f})."
     )
     say(f"Uncorrected {cut.score:.3f}; at a cut of 0.5, {cut.score_at_half:.3f}.")

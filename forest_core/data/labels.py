@@ -115,7 +115,7 @@ def positive_class(classes: Sequence[Label], codes: np.ndarray, wanted: Any, not
     if wanted is not None:
         return find_class(classes, wanted)
     sizes = np.bincount(codes[codes != MISSING], minlength=len(classes))
-    rarest = np.flatnonzero(sizes == sizes[sizes > 0].min())
+    rarest = np.flatnonzero(sizes == sizes[sizes > 0].min()).tolist()
     if len(rarest) > 1:
         notes.warn(
             f"The classes {listed(label_text(classes[each]) for each in rarest)} tie for rarest, "

@@ -26,6 +26,9 @@ class Recipe:
             raise ValueError(f"A fingerprint has 1 to {limits.FEATURES:,} bits, not {self.bits:,}.")
 
     def __str__(self) -> str:
-        kind = f"Morgan {'counts' if self.counts else 'bits'}, radius {self.radius}, length {self.bits}"
+        kind = (
+            f"Morgan {'counts' if self.counts else 'bits'}, radius {self.radius}, "
+            f"length {self.bits}"
+        )
         extra = f", {len(self.descriptors)} descriptors" if self.descriptors else ""
         return f"{kind}{extra}, RDKit {self.rdkit_version or 'version unknown'}"

@@ -80,7 +80,7 @@ def _oob_errors(votes: np.ndarray, scored: np.ndarray, labels: np.ndarray) -> tu
         return np.nan, np.nan
     wrong = np.bincount(labels, scored & (votes.argmax(axis=1) != labels))
     rows = np.bincount(labels, scored)
-    return wrong.sum() / rows.sum(), np.mean(wrong[rows > 0] / rows[rows > 0])
+    return wrong.sum() / rows.sum(), (wrong[rows > 0] / rows[rows > 0]).mean()
 
 
 @kernel

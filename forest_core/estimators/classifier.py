@@ -17,8 +17,8 @@ from forest_core.engine.predict import find_leaves
 from forest_core.estimators.inputs import as_seed, as_table, as_threads
 from forest_core.forest.learn import learn
 from forest_core.forest.model import ForestModel
-from forest_core.forest.tuning import optimize_out_of_bag
 from forest_core.forest.settings import DEFAULTS, ForestSettings
+from forest_core.forest.tuning import optimize_out_of_bag
 from forest_core.notes import Notes
 from forest_core.prediction.predictor import Predictor, check_threshold
 from forest_core.progress import Progress, silent
@@ -94,7 +94,8 @@ class ForestClassifier(ClassifierMixin, BaseEstimator):
         `progress(share, message)` is called several times a second; raise from it to cancel.
         """
         values = {field.name: getattr(self, field.name) for field in fields(ForestSettings)}
-        settings = ForestSettings(**values | {"random_state": as_seed(self.random_state)})
+        values["random_state"] = as_seed(self.random_state)
+        settings = ForestSettings(**values)
         if y is None:
             raise ValueError("ForestClassifier requires y to be passed, but the target y is None.")
         table = as_table(X)
@@ -125,7 +126,7 @@ class ForestClassifier(ClassifierMixin, BaseEstimator):
         self.feature_importances_ = model.importance
         self.permutation_importances_ = model.permutation_importance
         self.max_features_ = model.subset_size
-        vars(self).pop("feature_names_in_", None)
+        self.__dict__.pop("feature_names_in_", None)
         if model.schema.is_array:
             self.n_features_in_ = model.schema.n_features
         else:

@@ -87,11 +87,13 @@ class Cells:
         found = [value for text in texts for value in pc.unique(text).drop_null().to_pylist()]
         if clash := self._case_clash(found):
             raise ValueError(
-                f"The labels {clash} differ only in case. Give --letter-case fold to merge them, or --letter-case keep."
+                f"The labels {clash} differ only in case. Give --letter-case fold to merge them, "
+                "or --letter-case keep."
             )
         if self.options.missing is None and (odd := sorted(set(found) & set(_GAPS_IN_TEXT))):
             warn(
-                f"The label {listed(odd)} counts as a class. If it marks a gap, give --missing '{odd[0]}'."
+                f"The label {listed(odd)} counts as a class. If it marks a gap, give "
+                f"--missing '{odd[0]}'."
             )
         return [
             self._whole_labels(text).rename(name) for name, text in zip(names, texts, strict=True)
@@ -148,7 +150,8 @@ class Cells:
         wrong = text.filter(pc.invert(self._are_numbers(text)))
         if len(wrong):
             raise ValueError(
-                f"Column '{name}' should hold numbers, but has '{wrong[0].as_py()}'. For decimal commas give "
+                f"Column '{name}' should hold numbers, but has '{wrong[0].as_py()}'. For decimal "
+                "commas give "
                 "--decimal ',' (thousands separators are not read). Otherwise give --missing for a "
                 "gap, --nominal for a column of categories, or mend the cell."
             )
@@ -162,19 +165,22 @@ class Cells:
             found = pc.unique(text).drop_null().to_pylist()
             if gaps := sorted(set(found) & set(_GAPS_IN_TEXT)):
                 warn(
-                    f"{listed(gaps)} among categories was read as a gap. To keep it, give --missing ''."
+                    f"{listed(gaps)} among categories was read as a gap. To keep it, give "
+                    "--missing ''."
                 )
             if odd := sorted(
                 each for each in set(found) - set(gaps) if each.lower() in _GAPS_IN_NUMBERS
             ):
                 warn(
-                    f"{listed(odd)} in '{name}' was read as a category. If it marks a gap, give --missing '{odd[0]}'."
+                    f"{listed(odd)} in '{name}' was read as a category. If it marks a gap, give "
+                    f"--missing '{odd[0]}'."
                 )
             text = _without(text, _among(text, gaps))
         distinct = pc.unique(text).drop_null()
         if len(distinct) < len(text) / 2 and (clash := self._case_clash(distinct.to_pylist())):
             warn(
-                f"The categories {clash} in '{name}' differ only in case. To merge them, give --letter-case fold."
+                f"The categories {clash} in '{name}' differ only in case. To merge them, give "
+                "--letter-case fold."
             )
         return arrow_series(self._folded(text))
 

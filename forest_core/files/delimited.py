@@ -39,7 +39,8 @@ def read_delimited(text: TextIO, options: FileOptions, batch_rows: int) -> Itera
                 len(row) < len(names) or any(map(str.strip, row[len(names) :]))
             ):
                 raise ValueError(
-                    f"Line {reader.line_num + skipped:,} has {counted(len(row), 'cell')}, but the header has "
+                    f"Line {reader.line_num + skipped:,} has {counted(len(row), 'cell')}, but "
+                    "the header has "
                     f"{len(names):,}. Mend the line, or check --separator and --skip-lines."
                 )
             batch.append(row)
@@ -81,7 +82,8 @@ def _header(rows: Iterator[list[str]], width: int) -> list[str]:
         if 2 * sum(map(bool, names)) > width or (len(names) == width and names[-1]):
             if titles:
                 warn(
-                    f"Skipped {counted(titles, 'line')} above the header. To overrule that, give --skip-lines."
+                    f"Skipped {counted(titles, 'line')} above the header. To overrule that, give "
+                    "--skip-lines."
                 )
             while not names[-1]:
                 names.pop()

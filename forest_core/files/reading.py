@@ -38,7 +38,8 @@ def read_batches(
             progress(done, f"Reading {path.name}")
     except UnicodeError:
         raise ValueError(
-            f"'{path}' is not {options.encoding} text. Name its encoding with --encoding, such as cp1252 or utf-16."
+            f"'{path}' is not {options.encoding} text. Name its encoding with --encoding, such as "
+            "cp1252 or utf-16."
         ) from None
     except (ValueError, EOFError, zlib.error, gzip.BadGzipFile) as error:
         raise ValueError(f"'{path}': {error}") from None
@@ -81,5 +82,6 @@ def check_columns(table: pa.Table | pa.RecordBatch, wanted: Iterable[str | None]
     names = set(table.schema.names)
     if lacking := [name for name in wanted if name is not None and name not in names]:
         raise ValueError(
-            f"The file has no column {listed(lacking)}. Its columns are {listed(table.schema.names, 20)}."
+            f"The file has no column {listed(lacking)}. Its columns are "
+            f"{listed(table.schema.names, 20)}."
         )

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
+import pandas as pd
 from scipy import sparse
 
 from forest_core.data.columns import Columns
@@ -81,7 +82,7 @@ class Imputer:
         """The fillings, and the number of unseen categories per column."""
         encoded = encode(table, self.schema, all_dense=True)
         # An unseen category is a gap to the trees, but it was observed and must stay.
-        empty = np.array([np.asarray(table[column.name].isna()) for column in self.columns])
+        empty = np.array([np.asarray(pd.isna(table[column.name])) for column in self.columns])
         rows = np.flatnonzero(empty.any(axis=0))
         values = encoded.matrix.dense
         values[:, rows] = self.fill_rows(take_rows(encoded.matrix, rows), threads, progress)

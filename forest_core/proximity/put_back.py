@@ -7,7 +7,7 @@ import pandas as pd
 import pyarrow as pa
 from pandas.api import types
 
-from forest_core.data.labels import label_text
+from forest_core.data.labels import label_key, label_text
 from forest_core.proximity.imputer import Filling
 
 
@@ -26,15 +26,20 @@ def filled_series(series: pd.Series, filling: Filling) -> pd.Series:
 
 def _typed_values(series: pd.Series, filling: Filling) -> np.ndarray:
     whole = np.floor(filling.values + 0.5)
-    if filling.column.categories:
-        categorical = isinstance(series.dtype, pd.CategoricalDtype)
-        own = series.cat.categories if categorical else series.dropna().unique()
-        as_written = {label_text(value): value for value in own}
-        values = [as_written.get(text, text) for text in filling.column.categories]
-        if types.is_numeric_dtype(series.dtype) and len(own):
-            return pd.to_numeric(np.array(values, object)[whole.astype(int)])
-        return np.array(values, object)[whole.astype(int)]
     kind = types.infer_dtype(series)
+    if filling.column.categories:
+        texts = np.array(filling.column.categories, object)[whole.astype(int)]
+        if kind == "categorical":
+            own = {label_text(value): value for value in series.cat.categories}
+            return np.array([own.get(text, text) for text in texts], object)
+        # A column that was text in training can arrive typed, from Parquet for example.
+        if kind == "boolean":
+            return np.array([label_key(text) == "true" for text in texts], bool)
+        return (
+            pd.to_numeric(texts)
+            if kind in ("integer", "floating") and series.notna().any()
+            else texts
+        )
     if kind == "boolean":
         return whole.astype(bool)
     if kind == "integer":

@@ -38,7 +38,10 @@ def imputation_section(result: "Imputation") -> Section:
             Panel("Gaps per column", bar_plot(list(gaps), shares, "Rows with a gap (%)"), most),
         ]
     method = result.imputer.method.replace("_", "-")
-    lead = f"The {method} method on {counted(result.n_rows, 'row')}. Filled cells are estimates, and vary less than real values."
+    lead = (
+        f"The {method} method on {counted(result.n_rows, 'row')}. Filled cells are estimates, and "
+        "vary less than real values."
+    )
     return Section("Gaps filled by proximity", lead, result.warnings, figures, panels)
 
 

@@ -48,7 +48,8 @@ def map_section(result: "ProximityMap", row_names: Sequence[str]) -> Section:
             Panel(
                 f"Map, by {kind}",
                 _scatter(result, colours),
-                "Two axes show only part of the distances. Rows with few close neighbours gather near 0.",
+                "Two axes show only part of the distances. Rows with few close neighbours "
+                "gather near 0.",
             ),
             Panel(
                 "Clustered heatmap",
@@ -68,11 +69,11 @@ def map_section(result: "ProximityMap", row_names: Sequence[str]) -> Section:
 @plot
 def _scatter(axes: Axes, result: "ProximityMap", colours: dict[int, str]) -> None:
     for code, colour in colours.items():
-        points = result.coordinates[result.classes == code]
-        size, alpha = (16, 0.8) if len(points) < 500 else (4, 0.45)
-        label = f"{short(result.class_names[code])} ({len(points):,})"
+        x, y = result.coordinates[result.classes == code].T
+        size, alpha = (16, 0.8) if len(x) < 500 else (4, 0.45)
+        label = f"{short(result.class_names[code])} ({len(x):,})"
         axes.scatter(
-            *points.T, s=size, c=colour, alpha=alpha, linewidths=0, label=label, rasterized=True
+            x, y, s=size, c=colour, alpha=alpha, linewidths=0, label=label, rasterized=True
         )
     axes.set(xlabel="MDS 1", ylabel="MDS 2")
     axes.locator_params(nbins=6)

@@ -31,7 +31,8 @@ def score_section(result: Score, title: str = "Predictions against actual classe
         Panel(
             "Per class",
             per_class,
-            "Recall: the share of the class that was found. Precision: the share of its calls that were right.",
+            "Recall: the share of the class that was found. Precision: the share of its calls "
+            "that were right.",
         ),
     ]
     if ranking := result.ranking:
@@ -45,5 +46,8 @@ def score_section(result: Score, title: str = "Predictions against actual classe
             Panel("Precision and recall", precision_plot(ranking, {})),
             Panel("Enrichment", enrichment_plot(ranking), f"Times more than by chance: {factors}."),
         ]
-    lead = f"{counted(result.rows, 'row')}. Kappa is 0 for agreement by chance, and 1 for full agreement."
+    lead = (
+        f"{counted(result.rows, 'row')}. Kappa is 0 for agreement by chance, and 1 for "
+        "full agreement."
+    )
     return Section(title, lead, result.warnings, figures, panels)

@@ -21,7 +21,8 @@ def threshold_section(cut: ChosenThreshold) -> Section:
     tuned, half = captions.values()
     return Section(
         f"Threshold for {cut.target} = {names[1]}",
-        f"A row is called {names[1]} when its probability is at least {cut.value:.4g}. The corrected "
+        f"A row is called {names[1]} when its probability is at least {cut.value:.4g}. "
+        "The corrected "
         "score is the one to quote: it allows for the cut having been chosen on these same rows.",
         cut.warnings,
         [
@@ -40,7 +41,8 @@ def threshold_section(cut: ChosenThreshold) -> Section:
             Panel(
                 f"{title} by threshold",
                 _curve_plot(cut),
-                f"By {cut.search} search. Any cut in the shaded range could have won on another sample.",
+                f"By {cut.search} search. Any cut in the shaded range could have won on "
+                "another sample.",
             ),
             Panel(
                 "Precision and recall",

@@ -113,7 +113,8 @@ def score(
     sides = encode_labels(actual, "the actual column"), encode_labels(predicted, "the predictions")
     if len(sides[0].codes) != len(sides[1].codes):
         raise ValueError(
-            f"There are {len(sides[0].codes):,} actual and {len(sides[1].codes):,} predicted labels."
+            f"There are {len(sides[0].codes):,} actual and {len(sides[1].codes):,} "
+            "predicted labels."
         )
     classes, truth, calls = _common_classes(sides, order, notes)
     known = (truth != MISSING) & (calls != MISSING)

@@ -70,6 +70,7 @@ def screen_files(
         warn(message)
     if len(messages) > _MOST_WARNINGS:
         warn(
-            f"{len(messages) - _MOST_WARNINGS:,} more warnings are in '{parts[0].record_path.parent}'."
+            f"{len(messages) - _MOST_WARNINGS:,} more warnings are in "
+            f"'{parts[0].record_path.parent}'."
         )
     return screened, len(parts) - len(waiting)

@@ -31,7 +31,8 @@ def recipe_for(
         column = (lacking or schema.columns)[0]
         if radius is None:
             raise ValueError(
-                f"The model needs the fingerprint '{column.name}', and does not say how it was made. "
+                f"The model needs the fingerprint '{column.name}', and does not say how "
+                "it was made. "
                 "If it is Morgan bits, give --smiles and --radius."
             )
         known = Recipe(column.name, radius=radius, bits=column.width)
@@ -42,7 +43,8 @@ def recipe_for(
     ]
     if not smiles and not likely:
         raise ValueError(
-            f"The file has no column '{known.smiles_column or 'smiles'}'. Name the SMILES column with --smiles."
+            f"The file has no column '{known.smiles_column or 'smiles'}'. Name the SMILES column "
+            "with --smiles."
         )
     return replace(known, smiles_column=smiles or likely[0])
 

@@ -75,7 +75,8 @@ def plan_parts(data: Path, folder: Path, ending: str, job: dict[str, Any]) -> li
         if other := [name for name in job if made_by.get(name) != job[name]]:
             cause = "other options" if other[0] == "options" else f"another {other[0]}"
             raise ValueError(
-                f"'{existing}' was made with {cause}. Choose another output folder, or empty this one."
+                f"'{existing}' was made with {cause}. Choose another output folder, or "
+                "empty this one."
             )
     return parts
 

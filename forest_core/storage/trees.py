@@ -27,7 +27,14 @@ def read_trees(arrays: Arrays, schema: Schema, n_classes: int | None) -> Trees:
         require(starts[0] == 0 and (starts[1:] >= starts[:-1]).all(), "tree offsets")
     splits = int(split_start[-1])
     nodes = 2 * splits + len(split_start) - 1
-    shapes = ([nodes], [nodes, n_classes], [splits], [splits], [splits], [int(set_start[-1])])
+    shapes: tuple[list[int | None], ...] = (
+        [nodes],
+        [nodes, n_classes],
+        [splits],
+        [splits],
+        [splits],
+        [int(set_start[-1])],
+    )
     parts = zip(Tree._fields, DTYPES, shapes, strict=True)
     whole = Tree(*(array(arrays, name, dtype, *shape) for name, dtype, shape in parts))
     trees = Trees(whole, split_start, set_start)

@@ -12,7 +12,7 @@ SEARCHES = ("smooth", "grid", "exact")
 PUBLISHED_GRID = (0.05, 0.5, 0.05)  # lowest, highest, step
 
 # All in log-odds of the share of rows called positive.
-_WIDTH, _NEAR_PEAK, _STEP, _THIN_STEP = 0.4, 0.2, 0.05, 0.01
+_WIDTH, _NEAR_PEAK, _STEP, _THIN_STEP = 0.4, 0.03, 0.05, 0.01
 _OFFSETS = np.arange(-round(4 * _WIDTH / _STEP), round(4 * _WIDTH / _STEP) + 1) * _STEP
 _BELL = np.exp(-((_OFFSETS / _WIDTH) ** 2) / 2)
 

@@ -85,12 +85,12 @@ class Grid:
 
 def search_settings() -> tuple[Any, Any, Any, Any]:
     """For the attributes metric, costs, search and grid."""
-    metric = knext.EnumParameter(
-        "Metric", "What the threshold is chosen by.", Metric.KAPPA.name, Metric
-    )
-    search = knext.EnumParameter("Search", "Which cuts are tried.", Search.SMOOTH.name, Search)
-    costs = Costs().rule(knext.OneOf(metric, [Metric.COST.name]), knext.Effect.SHOW)
-    grid = Grid().rule(knext.OneOf(search, [Search.GRID.name]), knext.Effect.SHOW)
+    metric = knext.EnumParameter("Metric", "What the threshold is chosen by.", "KAPPA", Metric)
+    search = knext.EnumParameter("Search", "Which cuts are tried.", "SMOOTH", Search)
+    costs: Any = Costs()  # the decorator made these classes parameters
+    grid: Any = Grid()
+    costs = costs.rule(knext.OneOf(metric, ["COST"]), knext.Effect.SHOW)
+    grid = grid.rule(knext.OneOf(search, ["GRID"]), knext.Effect.SHOW)
     return metric, costs, search, grid
 
 
@@ -116,7 +116,7 @@ def optimizer_outputs(node: type) -> type:
 
 def search_options(node: Any) -> dict[str, Any]:
     """The node's settings as arguments for `optimize_threshold`."""
-    uses_grid = node.search == Search.GRID.name
+    uses_grid = node.search == "GRID"
     return {
         "metric": node.metric.lower(),
         "search": node.search.lower(),

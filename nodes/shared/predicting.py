@@ -19,13 +19,14 @@ class MissingValues(knext.EnumParameterOptions):
     CLASS_VOTE = (
         "Class vote",
         "A row with gaps is filled once per class, and the copy with most votes for its own class "
-        "wins. Needs a model with 'Keep training rows'. The shares are not on the out-of-bag scale.",
+        "wins. Needs a model with 'Keep training rows'. The shares are not on the "
+        "out-of-bag scale.",
     )
 
 
 def missing_values() -> knext.EnumParameter:
     return knext.EnumParameter(
-        "Rows with gaps", "How missing cells are handled.", MissingValues.AS_IS.name, MissingValues
+        "Rows with gaps", "How missing cells are handled.", "AS_IS", MissingValues
     )
 
 

@@ -175,5 +175,7 @@ def _with_knime_types(batch):
         if not field.metadata:
             assert str(field.type) in ("string", "bool", "int32", "int64", "double"), field
             tagged = host._batch_array(host._column(batch.column(index)), 0, batch.num_rows)
-            batch = batch.set_column(index, field.name, tagged)
+            name, logical = tagged.type.extension_name, tagged.type.__arrow_ext_serialize__()
+            tags = {"ARROW:extension:name": name, "ARROW:extension:metadata": logical}
+            batch = batch.set_column(index, field.with_metadata(tags), batch.column(index))
     return batch

@@ -1,0 +1,154 @@
+"""Training and prediction on one core beside other forests, with holdout AUC.
+
+Peers take seconds per tree, so each library grows only as many trees as fit in --seconds. Its time
+per tree is the slope between a small and a large forest, which leaves its set-up out; ours is the
+whole of a full fit, with input checks and out-of-bag figures. Both favour the peers.
+"""
+
+import time
+import warnings
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from scipy import sparse
+from sklearn.datasets import make_classification
+from sklearn.metrics import roc_auc_score
+from threadpoolctl import threadpool_limits
+
+from benchmarks.assays import (
+    morgan_bits,
+    parser_with_data,
+    print_table,
+    published_split,
+    read_assay,
+)
+from benchmarks.peers import OUR_DEFAULTS, OURS, PEERS, SKLEARN_DENSE, SKLEARN_SPARSE, Shape
+from forest_core.data.molecules import DESCRIPTORS, featurize
+from forest_core.data.recipe import Recipe
+
+LARGE, SMALL = "CHEMBL1614421", "CHEMBL1909088"
+WORK = ("depth15", "unlimited", "descriptors", "small", "numbers", "predict")
+
+
+@dataclass(frozen=True)
+class Task:
+    X: Any
+    y: np.ndarray
+    new: Any
+    new_y: np.ndarray
+    shape: Shape
+    auc_trees: int = 40
+    auc_seeds: int = 1
+
+
+def make_task(name: str, data: Path) -> Task:
+    if name == "numbers":
+        X, y = make_classification(125_000, 50, n_informative=15, weights=[0.9], random_state=0)
+        return Task(X[:100_000], y[:100_000], X[100_000:], y[100_000:], Shape(100, None, 7, 0), 20)
+    assay = read_assay(data, SMALL if name == "small" else LARGE)
+    X, (train, test) = morgan_bits(assay.smiles), published_split(assay.active)
+    if name == "descriptors":
+        columns = featurize(assay.smiles, Recipe(descriptors=DESCRIPTORS))
+        X = sparse.hstack(
+            [X, np.column_stack([columns[each] for each in DESCRIPTORS])], "csr", np.float32
+        )
+    depth = None if name == "unlimited" else 15
+    task = Task(
+        X[train], assay.active[train], X[test], assay.active[test], Shape(500, depth, 45, 0)
+    )
+    if name == "small":
+        return replace(task, auc_trees=500, auc_seeds=10)
+    return (
+        replace(task, new=X[np.resize(np.arange(X.shape[0]), 100_000)])
+        if name == "predict"
+        else task
+    )
+
+
+def timed(work: Callable[..., Any], *arguments: Any) -> float:
+    start = time.process_time()
+    work(*arguments)
+    return time.process_time() - start
+
+
+def training_time(name: str, task: Task, seconds: float) -> float:
+    peer = PEERS[name]
+    X = peer.convert(task.X)
+    peer.fit(replace(task.shape, trees=1), peer.convert(task.X[:300]), task.y[:300])  # warms up
+    if name in (OURS, OUR_DEFAULTS):
+        return timed(peer.fit, task.shape, X, task.y) / task.shape.trees
+    trees, first = 1, timed(peer.fit, replace(task.shape, trees=1), X, task.y)
+    while True:
+        trees *= 3
+        extra = timed(peer.fit, replace(task.shape, trees=trees), X, task.y) - first
+        if extra > seconds or trees > task.shape.trees:
+            return extra / (trees - 1)
+
+
+def prediction_time(name: str, task: Task) -> float:
+    """For 100,000 rows. As in training, a peer's time is the slope between two forests."""
+    peer = PEERS[name]
+    X, new = peer.convert(task.X), peer.convert(task.new)
+
+    def best_of_three(trees: int) -> float:
+        predict = peer.fit(replace(task.shape, trees=trees), X, task.y)
+        return min(timed(predict, new) for _ in range(3))
+
+    if name in (OURS, OUR_DEFAULTS):
+        return best_of_three(task.shape.trees) / task.shape.trees
+    return (best_of_three(16) - best_of_three(1)) / 15
+
+
+def holdout_auc(name: str, task: Task) -> float:
+    peer = PEERS[name]
+    shapes = (
+        replace(task.shape, trees=task.auc_trees, seed=seed) for seed in range(task.auc_seeds)
+    )
+    predictions = (
+        peer.fit(shape, peer.convert(task.X), task.y)(peer.convert(task.new)) for shape in shapes
+    )
+    return float(np.mean([roc_auc_score(task.new_y, each) for each in predictions]))
+
+
+def compare(work: str, task: Task, names: list[str], seconds: float) -> dict[str, Any]:
+    reference = SKLEARN_DENSE if work == "numbers" else SKLEARN_SPARSE
+    names = [name for name in names if name != SKLEARN_SPARSE or sparse.issparse(task.X)]
+    measure = prediction_time if work == "predict" else partial(training_time, seconds=seconds)
+    times = {name: 1000 * measure(name, task) for name in names}
+    others = {name: each for name, each in times.items() if name not in (OURS, OUR_DEFAULTS)}
+    sklearn = min(others.get(name, np.inf) for name in (SKLEARN_SPARSE, SKLEARN_DENSE))
+    row: dict[str, Any] = {"Work": work, **times}
+    row |= {
+        "Against scikit-learn": f"{sklearn / times[OURS]:.1f}x",
+        "Against the fastest": f"{min(others.values()) / times[OURS]:.1f}x",
+    }
+    if work != "predict":
+        row["AUC, ours / scikit-learn"] = (
+            f"{holdout_auc(OURS, task):.3f} / {holdout_auc(reference, task):.3f}"
+        )
+    return row
+
+
+def main() -> None:
+    parser = parser_with_data(__doc__)
+    parser.add_argument("--work", nargs="+", choices=WORK, default=WORK)
+    parser.add_argument("--skip", nargs="+", choices=list(PEERS)[1:], default=[])
+    parser.add_argument("--seconds", type=float, default=2, help="the least to time a peer for")
+    arguments = parser.parse_args()
+    names = [name for name in PEERS if name not in arguments.skip]
+    with warnings.catch_warnings(action="ignore"), threadpool_limits(1):
+        rows = [
+            compare(work, make_task(work, arguments.data), names, arguments.seconds)
+            for work in arguments.work
+        ]
+    print("CPU milliseconds per tree")
+    print_table(pd.DataFrame(rows), 2)
+
+
+if __name__ == "__main__":
+    main()
