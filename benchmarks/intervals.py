@@ -70,7 +70,7 @@ def scorer_row(n_classes: int, rare_rows: int, recall: float, repeats: int) -> d
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--repeats", type=int, default=500)
+    parser.add_argument("--repeats", type=int, default=300)
     repeats = parser.parse_args().repeats
     warnings.simplefilter("ignore")
     print_table(

@@ -20,7 +20,7 @@ from benchmarks.assays import (
     published_split,
     read_assays,
 )
-from benchmarks.study_methods import DEFAULTS, METHODS, PUBLISHED
+from benchmarks.study_methods import DEFAULTS, METHODS, PLAIN_DEFAULTS, PUBLISHED
 from forest_core import score
 from forest_core.atomic import write_whole
 
@@ -38,7 +38,7 @@ def run(data: Path, results: Path) -> None:
             path = results / f"{name}, {assay.name}.json"
             if path.exists() or (method.on_subset and not in_subset(place, assay)):
                 continue
-            bits, records = morgan_bits(assay.smiles, count_simulation=True), []
+            bits, records = morgan_bits(assay.smiles, method.count_simulation), []
             for split in range(method.splits):
                 train, test = published_split(assay.active, split)
                 start = time.process_time()
@@ -82,12 +82,16 @@ def summarise(records: pd.DataFrame, data: Path) -> None:
         for cut, group in assays[assays["method"] == method].groupby("cut")
     ]
     print_table(pd.DataFrame(rows))
-    ours = _our_gains(records)
-    parts = [*ours.groupby("collection"), ("all", ours)]
+    gains = with_gains(records, PUBLISHED).query("cut == 'tuned'")
     print_table(
         pd.DataFrame(
-            [(name, _with_error(part["gain"])) for name, part in parts],
-            columns=["Collection", "Our defaults against the published protocol"],
+            {
+                "Against the published protocol": method,
+                **ours.groupby("collection")["gain"].agg(_with_error)[list(COLLECTIONS)],
+                "All": _with_error(ours["gain"]),
+            }
+            for method, ours in gains.groupby("method")
+            if method in (DEFAULTS, PLAIN_DEFAULTS)
         )
     )
     published = records[(records["method"] == PUBLISHED) & (records["cut"] == "tuned")]
@@ -95,11 +99,6 @@ def summarise(records: pd.DataFrame, data: Path) -> None:
     first = published[published["split"] == 0]["kappa"].mean()
     print(f"Published protocol: {published['kappa'].mean():.3f} over all splits,", end=" ")
     print(f"{first:.3f} on the published split, {reference:.3f} as published.")
-
-
-def _our_gains(records: pd.DataFrame) -> pd.DataFrame:
-    assays = with_gains(records, PUBLISHED)
-    return assays[(assays["method"] == DEFAULTS) & (assays["cut"] == "tuned")]
 
 
 def plot(records: pd.DataFrame, path: Path) -> None:

@@ -21,6 +21,7 @@ from forest_core import ForestClassifier, optimize_threshold
 
 Calls = dict[str, np.ndarray]
 PUBLISHED, DEFAULTS = "Published protocol", "Our defaults"
+PLAIN_DEFAULTS = "Our defaults, plain bits"  # the fingerprint that `forest train --smiles` makes
 
 
 @dataclass(frozen=True)
@@ -28,6 +29,7 @@ class Method:
     run: Callable[[Any, np.ndarray, Any], Calls]
     splits: int
     on_subset: bool = False
+    count_simulation: bool = True
 
 
 def _out_of_bag(X: Any, y: np.ndarray, new: Any, search: str = "smooth", **settings: Any) -> Calls:
@@ -72,6 +74,7 @@ _SKLEARN = {"n_estimators": 500, "random_state": 0, **PUBLISHED_FOREST}
 METHODS = {
     PUBLISHED: Method(partial(_out_of_bag, search="grid", **PUBLISHED_FOREST), 6),
     DEFAULTS: Method(_out_of_bag, 6),
+    PLAIN_DEFAULTS: Method(_out_of_bag, 6, count_simulation=False),
     "Our defaults + class weights": Method(partial(_out_of_bag, class_weight="balanced"), 2),
     "Our defaults + 2 rows per leaf": Method(partial(_out_of_bag, min_samples_leaf=2), 2),
     "Our defaults + balanced bags": Method(partial(_out_of_bag, sampling="balanced"), 2),

@@ -20,7 +20,8 @@ class BagPlan(NamedTuple):
 
 class Bag(NamedTuple):
     draws: np.ndarray  # uint32 per row
-    group_draws: np.ndarray  # uint32 per group; a row is out of bag where its group has none
+    out_of_bag: np.ndarray  # bool per row: its whole group has no draw
+    group_draws: np.ndarray  # uint32 per group
     class_draws: np.ndarray  # int64 (2, classes), scratch
     random: np.ndarray  # the tree's random stream, which goes on to draw features
 
@@ -51,6 +52,7 @@ def plan_bags(
 def empty_bag(plan: BagPlan) -> Bag:
     return Bag(
         np.empty(len(plan.labels), np.uint32),
+        np.empty(len(plan.labels), bool),
         np.empty(len(plan.members), np.uint32),
         np.empty((2, plan.n_classes), np.int64),
         np.empty(1, np.uint64),
@@ -64,7 +66,7 @@ def recover_bags(plan: BagPlan, n_trees: int) -> tuple[np.ndarray, np.ndarray]:
     out_of_bag = np.empty(draws.shape, bool)
     for tree in range(n_trees):
         draw_bag(plan, tree, bag)
-        draws[tree], out_of_bag[tree] = bag.draws, bag.group_draws[plan.groups] == 0
+        draws[tree], out_of_bag[tree] = bag.draws, bag.out_of_bag
     return draws, out_of_bag
 
 
@@ -79,6 +81,7 @@ def draw_bag(plan: BagPlan, tree: int, bag: Bag) -> None:
             bag.group_draws[members[below(bag.random, len(members))]] += 1
     for row, group in enumerate(plan.groups):
         bag.draws[row] = bag.group_draws[group]
+        bag.out_of_bag[row] = bag.group_draws[group] == 0
     if plan.balanced:
         _thin_to_rarest_class(plan, bag)
 
@@ -104,3 +107,5 @@ def _thin_to_rarest_class(plan: BagPlan, bag: Bag) -> None:
             unseen[label] -= 1
         bag.draws[row] = kept
         bag.group_draws[plan.groups[row]] += kept
+    for row, group in enumerate(plan.groups):
+        bag.out_of_bag[row] = bag.group_draws[group] == 0

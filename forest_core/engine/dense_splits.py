@@ -24,11 +24,19 @@ from forest_core.engine.trees import GAPS_BOTH, GAPS_LEFT, GAPS_RIGHT
 
 
 @inlined
-def gather_ranks(ranks: np.ndarray, node: Node, scratch: Scratch) -> tuple[bool, int, int]:
+def gather_ranks(
+    training: Training, place: int, node: Node, scratch: Scratch
+) -> tuple[bool, int, int]:
     """Copy the node's ranks. Returns whether they vary, and the lowest and highest known one."""
     node_ranks = scratch.node_ranks[: len(node.entries)]
-    for index in range(len(node_ranks)):
-        node_ranks[index] = ranks[row_of(node.entries[index])]
+    # A small node's whole rows stay in cache for all the splits below it; its columns would not.
+    if 16 * len(node_ranks) < training.matrix.n_rows:
+        for index in range(len(node_ranks)):
+            node_ranks[index] = training.ranks_by_row[row_of(node.entries[index]), place]
+    else:
+        ranks = training.ranks[place]
+        for index in range(len(node_ranks)):
+            node_ranks[index] = ranks[row_of(node.entries[index])]
     low, high, past_known = np.uint32(GAP_RANK), np.uint32(0), np.uint32(0)
     for index in range(len(node_ranks)):
         rank = node_ranks[index]

@@ -11,6 +11,7 @@ from forest_core.engine.instructions import (
     LINE_WORDS,
     divide_line,
     lowest_bit,
+    merge_line,
     prefetch,
     used_words,
     zero_lines,
@@ -36,6 +37,9 @@ class Trail(NamedTuple):
     right: np.ndarray  # a mask
     unsure: np.ndarray  # a mask
     rows: np.ndarray  # uint32: the rows of one mask
+    digits: np.ndarray  # two masks per binary digit of a leaf's place in its queue
+    places: np.ndarray  # int64 per row of the tile: that place
+    leaf_votes: np.ndarray  # float64 (leaves reached, classes)
     nodes: np.ndarray  # int64: every node that a single row visits
     weights: np.ndarray  # float64: the share of that row in each
     vote: np.ndarray  # float64 per class
@@ -50,6 +54,9 @@ def make_trail(max_nodes: int, n_classes: int) -> Trail:
         right=right,
         unsure=unsure,
         rows=np.empty(TILE_ROWS, np.uint32),
+        digits=zero_lines(2 * TILE_ROWS.bit_length(), 1),
+        places=np.empty(TILE_ROWS, np.int64),
+        leaf_votes=np.empty((TILE_ROWS, n_classes)),
         nodes=np.empty(max_nodes, np.int64),
         weights=np.empty(max_nodes),
         vote=np.empty(n_classes),
@@ -111,6 +118,7 @@ def reach_leaves(tree: Tree, matrix: Matrix, first: int, trail: Trail) -> int:
     Rows that should go both ways take the larger branch, and are noted in `trail.torn`.
     """
     masks, splits, leaves = trail.masks, trail.queues[0], trail.queues[1]
+    lines = matrix.nonzero[:, first >> 6 :]
     trail.torn[:] = 0
     splits[0, 0] = splits[0, 1] = leaves[0, 0] = leaves[0, 1] = 0
     n_leaves = int(tree.split[0] == LEAF)
@@ -120,15 +128,14 @@ def reach_leaves(tree: Tree, matrix: Matrix, first: int, trail: Trail) -> int:
         split, rows = splits[place, 0], masks[splits[place, 1]]
         feature = tree.feature[split]
         if matrix.dense_index[feature] == SPARSE and 0 <= tree.cut[split] < 1:
-            column = matrix.nonzero[feature]
-            prefetch(column, (first >> 6) + LINE_WORDS)
-            divide_line(rows, column[first >> 6 :], masks[2 * place + 1], masks[2 * place + 2])
+            prefetch(lines[feature], LINE_WORDS)
+            divide_line(rows, lines[feature], masks[2 * place + 1], masks[2 * place + 2])
         else:
             _compare_rows(tree, split, matrix, first, rows, trail)
             divide_line(rows, trail.right, masks[2 * place + 1], masks[2 * place + 2])
         # Each child is written to both queues and kept in at most one: no branch to mispredict.
         for side in range(1, 3):
-            child, mask = 2 * split + side, 2 * place + side
+            child, mask = np.uint32(2 * split + side), np.uint32(2 * place + side)
             next_split, has_rows = tree.split[child], used_words(masks[mask]) != 0
             splits[np.uint32(n_splits), 0], splits[np.uint32(n_splits), 1] = next_split, mask
             leaves[np.uint32(n_leaves), 0], leaves[np.uint32(n_leaves), 1] = child, mask
@@ -152,6 +159,29 @@ def rows_of(mask: np.ndarray, first: int, rows: np.ndarray) -> int:
             rows[np.uint32(n_rows)] = first + 64 * word + bit
             n_rows += 1
     return n_rows
+
+
+@inlined
+def find_places(trail: Trail, n_leaves: int) -> None:
+    """Fill `trail.places`, one binary digit at a time.
+
+    Listing each leaf's rows would be simpler, but its loops are too short to predict.
+    """
+    places, digits, n_digits = trail.places, trail.digits, 0
+    while 1 << n_digits < n_leaves:
+        digits[2 * n_digits + 1][:] = 0
+        n_digits += 1
+    for place in range(n_leaves):
+        mask = trail.masks[trail.queues[1, place, 1]]
+        for digit in range(n_digits):
+            merge_line(digits[2 * digit + ((place >> digit) & 1)], mask)
+    for row in range(TILE_ROWS):
+        places[row] = 0
+    for digit in range(n_digits):
+        for word in range(LINE_WORDS):
+            ones = digits[2 * digit + 1, word]
+            for bit in range(64):
+                places[64 * word + bit] |= ((ones >> bit) & 1) << digit
 
 
 @inlined
@@ -213,13 +243,15 @@ def vote_tile(
     tree: Tree, matrix: Matrix, first: int, voting: Voting, trail: Trail, votes: np.ndarray
 ) -> None:
     """Add the tree's vote to `votes` (all rows, classes) for the rows in `trail.masks[0]`."""
-    for index in range(reach_leaves(tree, matrix, first, trail)):
-        leaf, mask = trail.queues[1, index, 0], trail.masks[trail.queues[1, index, 1]]
-        divide_line(mask, trail.torn, mask, trail.unsure)
-        _leaf_vote(tree.draws[leaf], voting, trail.vote)
-        rows = trail.rows[: rows_of(mask, first, trail.rows)]
-        for label, share in enumerate(trail.vote):
-            for row in rows:
-                votes[row, label] += share
+    n_leaves = reach_leaves(tree, matrix, first, trail)
+    find_places(trail, n_leaves)
+    for place in range(n_leaves):
+        _leaf_vote(tree.draws[trail.queues[1, place, 0]], voting, trail.leaf_votes[place])
+    divide_line(trail.masks[0], trail.torn, trail.right, trail.unsure)
+    rows = trail.rows[: rows_of(trail.right, first, trail.rows)]
+    for label in range(len(trail.vote)):
+        for row in rows:
+            reached = np.uint64(trail.places[row & (TILE_ROWS - 1)])
+            votes[row, label] += trail.leaf_votes[reached, label]
     for row in trail.rows[: rows_of(trail.torn, first, trail.rows)]:
         vote_row(tree, matrix, row, (NO_SWAP, 0.0), voting, trail, votes[row])

@@ -109,12 +109,12 @@ def _grow_batch(
         trees.split_start[index + 1] = trees.split_start[index] + splits
         trees.set_start[index + 1] = trees.set_start[index] + set_bytes
 
+        for row in range(matrix.n_rows):
+            oob_trees[row] += bag.out_of_bag[row]
         for first in range(0, matrix.n_rows, TILE_ROWS):
             for word in range(LINE_WORDS):
-                start, rows = first + 64 * word, 0
-                for bit, group in enumerate(plan.groups[start : start + 64]):
-                    out_of_bag = int(bag.group_draws[group] == 0)
-                    rows |= out_of_bag << bit
-                    oob_trees[np.uint64(start + bit)] += out_of_bag
+                flags, rows = bag.out_of_bag[first + 64 * word :][:64], 0
+                for bit in range(len(flags)):
+                    rows |= int(flags[bit]) << bit
                 trail.masks[0, word] = rows
             vote_tile(tree, matrix, first, voting, trail, votes)

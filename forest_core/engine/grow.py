@@ -80,8 +80,8 @@ def _choose_split(
                 if score > best:
                     best, chosen, cut, gap_side = score, feature, value, GAPS_BOTH
             else:
-                ranks = training.ranks[matrix.dense_index[feature]]
-                varies, lowest, highest = gather_ranks(ranks, node, scratch)
+                place = matrix.dense_index[feature]
+                varies, lowest, highest = gather_ranks(training, place, node, scratch)
                 if varies and matrix.n_categories[feature]:
                     goes_right = free_sets[: set_size(matrix.n_categories[feature])]
                     score, side = best_category_set(node, scratch, growth, best, goes_right)
@@ -96,7 +96,7 @@ def _choose_split(
 
     place = matrix.dense_index[chosen]
     if best > NO_CUT and place != SPARSE:
-        gather_ranks(training.ranks[place], node, scratch)
+        gather_ranks(training, place, node, scratch)
         if not matrix.n_categories[chosen]:
             while low < high:
                 score, rank, side, low, high = best_number_cut(node, scratch, growth, low, high)

@@ -72,6 +72,15 @@ def _divide_line(context: Any, line: Any, pattern: Any, outside: Any, inside: An
     return numba.void(line, pattern, outside, inside), emit
 
 
+def _merge_line(context: Any, target: Any, line: Any) -> Any:
+    def emit(context: Any, builder: Any, signature: Any, arguments: Any) -> None:
+        addresses = _addresses(context, builder, signature, arguments, _LINE)
+        merged = builder.or_(*(builder.load(address, align=8) for address in addresses))
+        builder.store(merged, addresses[0], align=8)
+
+    return numba.void(target, line), emit
+
+
 def zero_lines(n_rows: int, n_lines: int) -> np.ndarray:
     """int64 zeros, (rows, lines * LINE_WORDS), that start on a cache line."""
     size = n_rows * n_lines * LINE_WORDS
@@ -88,3 +97,5 @@ prefetch: Callable[[np.ndarray, int], None] = intrinsic(_prefetch)
 used_words: Callable[[np.ndarray], int] = intrinsic(_used_words)
 # Write line & ~pattern to `outside`, and line & pattern to `inside`.
 divide_line: Callable[..., None] = intrinsic(_divide_line)
+# target |= line
+merge_line: Callable[[np.ndarray, np.ndarray], None] = intrinsic(_merge_line)

@@ -69,6 +69,15 @@ def take_rows(matrix: Matrix, rows: np.ndarray) -> Matrix:
     return build_matrix(counts, dense, dense_features(matrix), matrix.n_categories)
 
 
+def slice_rows(matrix: Matrix, rows: range) -> Matrix:
+    """A compact copy of consecutive rows, which must start a tile."""
+    nonzero = zero_lines(len(matrix.nonzero), -(-len(rows) // TILE_ROWS))
+    nonzero[:] = matrix.nonzero[:, rows.start // 64 :][:, : nonzero.shape[1]]
+    dense = matrix.dense[:, rows.start : rows.stop].copy()
+    row_start = matrix.row_start[rows.start : rows.stop + 1]
+    return matrix._replace(n_rows=len(rows), dense=dense, row_start=row_start, nonzero=nonzero)
+
+
 def feature_values(matrix: Matrix, feature: int) -> np.ndarray:
     """One feature as floats, however it is stored."""
     values = np.empty(matrix.n_rows)

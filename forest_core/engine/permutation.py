@@ -25,7 +25,7 @@ def permutation_importance(
     def measure(tree: int) -> tuple[np.ndarray, np.ndarray]:
         bag = empty_bag(plan)
         draw_bag(plan, tree, bag)
-        rows = np.flatnonzero(bag.group_draws[plan.groups] == 0)
+        rows = np.flatnonzero(bag.out_of_bag)
         falls, votes = np.zeros((n_features, plan.n_classes)), np.empty((2, plan.n_classes))
         trails, tested = (trail_for(trees), trail_for(trees)), np.full(n_features, -1)
         _add_falls(trees, tree, matrix, plan, bag, rows, voting, trails, tested, votes, falls)

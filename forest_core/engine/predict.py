@@ -1,25 +1,23 @@
 """Votes and leaves of a whole forest for any rows."""
 
-from collections.abc import Callable
-
 import numpy as np
 
 from forest_core.engine.descend import (
     Trail,
     Voting,
+    find_places,
     make_trail,
     reach_leaves,
-    rows_of,
     start_with_all_rows,
     vote_tile,
 )
 from forest_core.engine.jit import kernel
-from forest_core.engine.matrix import TILE_ROWS, Matrix
+from forest_core.engine.matrix import TILE_ROWS, Matrix, slice_rows
 from forest_core.engine.threads import run_in_order, spans
 from forest_core.engine.trees import Trees, node_starts, tree_at, tree_count
 from forest_core.progress import Progress, silent
 
-_ROWS_PER_TASK = 4 * TILE_ROWS  # their bits stay in cache while every tree passes over them
+_ROWS_PER_TASK = 7 * TILE_ROWS  # their bits stay in cache while every tree passes over them
 
 
 def trail_for(trees: Trees) -> Trail:
@@ -30,13 +28,16 @@ def mean_votes(
     trees: Trees, matrix: Matrix, voting: Voting, threads: int, progress: Progress = silent
 ) -> np.ndarray:
     """Class probabilities, (rows, classes)."""
-    votes = np.zeros((matrix.n_rows, len(voting.class_weights)))
 
-    def vote(rows: range) -> None:
-        _vote(trees, matrix, rows.start, rows.stop, voting, trail_for(trees), votes)
+    def vote(rows: range) -> np.ndarray:
+        votes = np.zeros((len(rows), len(voting.class_weights)))
+        _vote(trees, slice_rows(matrix, rows), voting, trail_for(trees), votes)
+        return votes
 
-    _for_all_rows(vote, matrix, threads, progress, "Predicting")
-    return votes / tree_count(trees)
+    parts = run_in_order(
+        vote, spans(matrix.n_rows, _ROWS_PER_TASK), threads, progress, "Predicting"
+    )
+    return np.vstack([np.empty((0, len(voting.class_weights))), *parts]) / tree_count(trees)
 
 
 def find_leaves(
@@ -46,44 +47,33 @@ def find_leaves(
     leaves = np.empty((tree_count(trees), matrix.n_rows), np.int32)
 
     def find(rows: range) -> None:
-        _find_leaves(trees, matrix, rows.start, rows.stop, trail_for(trees), leaves)
+        _find_leaves(trees, slice_rows(matrix, rows), rows.start, trail_for(trees), leaves)
 
-    _for_all_rows(find, matrix, threads, progress, "Finding leaves")
+    list(
+        run_in_order(
+            find, spans(matrix.n_rows, _ROWS_PER_TASK), threads, progress, "Finding leaves"
+        )
+    )
     return leaves
 
 
-def _for_all_rows(
-    work: Callable[[range], None], matrix: Matrix, threads: int, progress: Progress, message: str
-) -> None:
-    tasks = spans(matrix.n_rows, _ROWS_PER_TASK)
-    list(run_in_order(work, tasks, threads, progress, message))
-
-
 @kernel
-def _vote(
-    trees: Trees,
-    matrix: Matrix,
-    start: int,
-    end: int,
-    voting: Voting,
-    trail: Trail,
-    votes: np.ndarray,
-) -> None:
+def _vote(trees: Trees, matrix: Matrix, voting: Voting, trail: Trail, votes: np.ndarray) -> None:
     for index in range(len(trees.split_start) - 1):
         tree = tree_at(trees, index)
-        for first in range(start, end, TILE_ROWS):
-            start_with_all_rows(trail, end, first)
+        for first in range(0, matrix.n_rows, TILE_ROWS):
+            start_with_all_rows(trail, matrix.n_rows, first)
             vote_tile(tree, matrix, first, voting, trail, votes)
 
 
 @kernel
 def _find_leaves(
-    trees: Trees, matrix: Matrix, start: int, end: int, trail: Trail, leaves: np.ndarray
+    trees: Trees, matrix: Matrix, start: int, trail: Trail, leaves: np.ndarray
 ) -> None:
     for index in range(len(leaves)):
         tree = tree_at(trees, index)
-        for first in range(start, end, TILE_ROWS):
-            start_with_all_rows(trail, end, first)
-            for leaf, mask in trail.queues[1, : reach_leaves(tree, matrix, first, trail)]:
-                for row in trail.rows[: rows_of(trail.masks[mask], first, trail.rows)]:
-                    leaves[index, row] = leaf
+        for first in range(0, matrix.n_rows, TILE_ROWS):
+            start_with_all_rows(trail, matrix.n_rows, first)
+            find_places(trail, reach_leaves(tree, matrix, first, trail))
+            for row in range(min(TILE_ROWS, matrix.n_rows - first)):
+                leaves[index, start + first + row] = trail.queues[1, trail.places[row], 0]

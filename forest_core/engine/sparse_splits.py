@@ -52,7 +52,7 @@ def _add_rows(training: Training, histogram: np.ndarray, entries: np.ndarray, si
 @inlined
 def _cheaper_by_rows(training: Training, n_rows: int, histogram: np.ndarray) -> bool:
     """Whether visiting these rows beats one vectorised pass over the histogram."""
-    return 6 * n_rows * len(training.slots) < histogram.size * training.matrix.n_rows
+    return 3 * n_rows * len(training.slots) < histogram.size * training.matrix.n_rows
 
 
 @inlined

@@ -66,6 +66,7 @@ class Training(NamedTuple):
     slot_start: np.ndarray  # uint32 per feature, and one more
     is_bit: np.ndarray  # bool per feature
     ranks: np.ndarray  # uint32, beside matrix.dense; category codes stay as they are
+    ranks_by_row: np.ndarray  # the same, transposed
     levels: np.ndarray  # float64: each dense feature's distinct values, ascending
     level_start: np.ndarray  # int64
 
@@ -111,7 +112,16 @@ def prepare(matrix: Matrix) -> Training:
     slots, all_levels = slots.astype(np.uint16), np.concatenate(levels)
     is_bit = (widths == 1) & (matrix.dense_index == SPARSE)
     return Training(
-        matrix, slots, page_start, n_pages, slot_start, is_bit, ranks, all_levels, level_start
+        matrix,
+        slots,
+        page_start,
+        n_pages,
+        slot_start,
+        is_bit,
+        ranks,
+        np.ascontiguousarray(ranks.T),
+        all_levels,
+        level_start,
     )
 
 

@@ -50,7 +50,9 @@ def plausible_scores(
     return measure(shares.reshape(draws, *confusion.shape))
 
 
-def central_interval(draws: np.ndarray, estimate: float) -> tuple[float, float]:
-    """The middle 95% of the draws, stretched if need be to hold the estimate."""
-    low, high = np.nanquantile(draws, [0.025, 0.975])
+def central_interval(
+    draws: np.ndarray, estimate: float, tail: float = 0.025
+) -> tuple[float, float]:
+    """The draws without their two tails, stretched if need be to hold the estimate."""
+    low, high = np.nanquantile(draws, [tail, 1 - tail])
     return float(min(low, estimate)), float(max(high, estimate))

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 
 import numpy as np
+from scipy.special import ndtr, stdtrit
 
 from forest_core.progress import Progress
 from forest_core.scoring.agreement import central_interval, plausible_scores
@@ -65,13 +66,21 @@ def assess(
     corrected, low, high = np.clip(np.array([scores[chosen], low, high]) - shift, *metric.bounds)
     # The best cut can lie anywhere in the gaps beside the one that a resample picked.
     beside = np.array([picks]) + ([[0]] if search == "grid" else [[-1], [1]])
-    ends = [central_interval(cuts.take(each, mode="clip"), cuts[chosen]) for each in beside]
+    tail = _bootstrap_tail(int(counts.sum(axis=0).min()))
+    ends = [central_interval(cuts.take(each, mode="clip"), cuts[chosen], tail) for each in beside]
     return Uncertainty(
         float(corrected),
         (float(low), float(high)),
         (ends[-1][0], ends[0][1]),
         float((as_good + 1) / (resamples + 1)),
     )
+
+
+def _bootstrap_tail(size: int) -> float:
+    """2.5%, or less for a small class, whose resamples vary too little (Hesterberg, 2015)."""
+    if size < 2:
+        return 0
+    return float(ndtr(stdtrit(size - 1, 0.025) * np.sqrt(size / (size - 1))))
 
 
 def _held_out_optimism(

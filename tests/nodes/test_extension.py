@@ -12,6 +12,7 @@ from forest_core.registration import EXTENSION_ID
 from tests.conftest import REAL_BACKEND, ROOT
 from tests.hosts import knime_host
 from tests.samples import MARKUP, patients
+from tools import node_reference
 
 
 def test_every_node_has_help_and_an_icon_of_its_own(extension):
@@ -92,3 +93,7 @@ def test_markup_stays_text_in_every_view(run, tmp_path):
     for page in (Page(result.view) for result in results):
         assert "script" not in page.tags
         assert MARKUP[:27] in page.text
+
+
+def test_the_node_reference_is_current():
+    assert node_reference.PAGE.read_text(encoding="utf-8") == node_reference.reference()
