@@ -77,7 +77,7 @@ def assess(
 
 
 def _bootstrap_tail(size: int) -> float:
-    """2.5%, or less for a small class, whose resamples vary too little (Hesterberg, 2015)."""
+    """2.5%, or less for a small class, whose resamples vary too little."""
     if size < 2:
         return 0
     return float(ndtr(stdtrit(size - 1, 0.025) * np.sqrt(size / (size - 1))))
