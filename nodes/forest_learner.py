@@ -170,7 +170,9 @@ class ForestLearner:
         self, context: knext.ConfigurationContext, schema: knext.Schema
     ) -> tuple[Any, ...]:
         group = self.sampling.group_column
-        self.target = self.target or columns.guess_target(schema, [group])
+        self.target = columns.target_or_guess(
+            context, self.target, columns.guess_target(schema, [group])
+        )
         target = columns.required(schema, self.target, "target", columns.is_plain)
         columns.check_optional(schema, group, "group", columns.is_group)
         columns.feature_names(self.features, schema, self.target, group)

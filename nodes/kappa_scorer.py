@@ -80,7 +80,11 @@ class KappaScorer:
     def configure(
         self, context: knext.ConfigurationContext, schema: knext.Schema
     ) -> tuple[Any, ...]:
-        predictions = [column.name for column in schema if _PREDICTION.fullmatch(column.name)]
+        predictions = [
+            column.name
+            for column in schema
+            if _PREDICTION.fullmatch(column.name) and not column.name.endswith("(Confidence)")
+        ]
         if predictions and not self.predicted:
             self.predicted = predictions[-1]
         match = _PREDICTION.fullmatch(self.predicted or "")
@@ -118,7 +122,7 @@ class KappaScorer:
                 order=split_labels(self.order),
                 probability=data[probability] if probability else None,
                 positive=class_named_by(
-                    probability or "", settings.positive_or_rarest(self.positive_class)
+                    probability or "", self.actual, settings.positive_or_rarest(self.positive_class)
                 ),
             )
             context.flow_variables["Cohen's kappa"] = result.kappa

@@ -87,7 +87,8 @@ class ProximityImputer:
     def configure(
         self, context: knext.ConfigurationContext, schema: knext.Schema
     ) -> tuple[Any, ...]:
-        self.target = self.target or columns.guess_target(schema, integers=False) or columns.NONE
+        guess = columns.guess_target(schema, integers=False)
+        self.target = columns.target_or_guess(context, self.target, guess) or columns.NONE
         columns.check_optional(schema, self.target, "target", columns.is_plain)
         if self.method == "CLASSIC" and not columns.chosen(self.target):
             raise knext.InvalidParametersError("The classic method needs a target.")

@@ -44,6 +44,7 @@ def impute(
     threads: options.Threads = 0,
 ) -> None:
     """Fill the gaps in a table from the rows that a forest finds similar."""
+    import numpy as np
     import pyarrow as pa
 
     from forest_core.data.encode import warn_unseen
@@ -74,7 +75,7 @@ def impute(
         else:
             special = [target, *(ignore or ())]
             check_columns(cells.table, [*special, *file.nominal])
-            columns = cells.features(name for name in names if name not in special)
+            columns = cells.features(cells.names_except(special))
             y = cells.labels(target)[0] if target else None
             result = fitting.impute(
                 columns,
@@ -96,9 +97,12 @@ def impute(
     for filling in fillings:
         name = filling.column.name
         values = new_values(columns[name], filling)
-        arrays[name] = replace_cells(
-            arrays[name], filling.rows, as_text(values, file) if cells.is_text else values
-        )
+        if cells.is_text:
+            # Text has no type, so the training rows say whether it holds whole numbers.
+            if filling.all_whole and pa.types.is_floating(values.type):
+                values = pa.array(np.floor(filling.values + 0.5) + 0.0)
+            values = as_text(values, file)
+        arrays[name] = replace_cells(arrays[name], filling.rows, values)
     if mark_filled:
         arrays[unique_names([FILLED_COLUMN], names)[0]] = filled_names(
             fillings, cells.table.num_rows

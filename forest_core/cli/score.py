@@ -50,7 +50,7 @@ def score(
         weights,
         order=split_labels(order),
         probability=cells.numbers(probability) if probability else None,
-        positive=class_named_by(probability or "", positive),
+        positive=class_named_by(probability or "", actual, positive),
     )
     if report:
         write_whole(report, render(score_section(result)).encode())

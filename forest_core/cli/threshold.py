@@ -46,7 +46,7 @@ def threshold(
         cut = optimize_threshold(
             cells.labels(target)[0],
             cells.numbers(probability),
-            class_named_by(probability, positive),
+            class_named_by(probability, target, positive),
             groups=cells.text(group).to_pylist() if group else None,
             **choice,
             random_state=seed,

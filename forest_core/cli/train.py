@@ -12,6 +12,7 @@ from forest_core.cli.terminal import print_json, progress_bar, say
 from forest_core.data.recipe import Recipe
 from forest_core.files.options import FileOptions
 from forest_core.forest.settings import DEFAULTS, ForestSettings
+from forest_core.notes import listed
 from forest_core.progress import part_of
 from forest_core.thresholds.metrics import FALSE_NEGATIVE_COST, FALSE_POSITIVE_COST
 
@@ -124,16 +125,17 @@ def train(
         (y,) = cells.labels(target)
         if positive is not None:
             find_class(encode_labels(y, f"the target '{target}'").classes, positive)
-        names = feature or ([] if smiles else cells.table.column_names)
-        columns, recipe, cores = (
-            cells.features(name for name in names if name not in special),
-            None,
-            thread_count(threads or -1),
-        )
+        names = feature or ([] if smiles else cells.names_except(special))
+        columns = cells.features(name for name in names if name not in special)
+        recipe, cores = None, thread_count(threads or -1)
         groups = cells.text(group).to_pylist() if group else None
         if smiles:
             extra = DESCRIPTORS if descriptors else ()
             recipe = Recipe(Recipe.column, smiles, radius, bits, counts, extra, RDKIT_VERSION)
+            if clash := set(columns) & {recipe.column, *extra}:
+                raise ValueError(
+                    f"--smiles also makes a column named {listed(clash)}. Rename yours."
+                )
             columns = (
                 fingerprint_table(cells, recipe, cores, part_of(progress, 0.05, 0.4)) | columns
             )

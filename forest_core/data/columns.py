@@ -14,10 +14,10 @@ from forest_core.notes import listed
 
 _CELLS_PER_STEP = 1 << 22
 _NULLABLE = {
-    pa.int32(): pd.Int32Dtype(),
-    pa.int64(): pd.Int64Dtype(),
-    pa.bool_(): pd.BooleanDtype(),
-}
+    pa.type_for_alias(f"{kind}{bits}".lower()): pd.api.types.pandas_dtype(f"{kind}{bits}")
+    for kind in ("Int", "UInt")
+    for bits in (8, 16, 32, 64)
+} | {pa.bool_(): pd.BooleanDtype()}
 
 
 @dataclass(frozen=True)

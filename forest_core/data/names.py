@@ -8,7 +8,7 @@ from forest_core.data.labels import Label, label_key, label_text
 FILLED_COLUMN = "Filled cells"
 MAP_COLUMNS = ("MDS 1", "MDS 2", "Nearest neighbour", "Nearest neighbour distance", "Outlier score")
 
-_PROBABILITY = re.compile(r"P \((?P<target>.*?)=(?P<label>.*)\)[^)]*")  # KNIME allows a suffix
+_NUMBERING = re.compile(r" \(#\d+\)$")
 
 
 def probability_name(target: str, label: Label) -> str:
@@ -40,25 +40,19 @@ def unique_names(wanted: Iterable[str], taken: Iterable[str]) -> list[str]:
     return names
 
 
-def probability_parts(column: str) -> tuple[str, str] | None:
-    """The target and the class in a name such as `P (activity=active)`."""
-    match = _PROBABILITY.fullmatch(re.sub(r" \(#\d+\)$", "", column))
-    return (match["target"], match["label"]) if match else None
+def class_in_name(column: str, target: str | None = None) -> str | None:
+    """The class in a name such as `P (activity=active)`, for the given target or for any."""
+    named = ".*?" if target is None else re.escape(target)
+    match = re.fullmatch(rf"P \({named}=(.*)\)[^)]*", _NUMBERING.sub("", column))  # and a suffix
+    return match[1] if match else None
 
 
-def class_named_by(column: str, positive: Label | None) -> Label | None:
+def class_named_by(column: str, target: str, positive: Label | None) -> Label | None:
     """The positive class for a probability column. If its name gives a class, that decides."""
-    parts = probability_parts(column)
-    if parts is None:
-        return positive
-    if positive is None:
-        return parts[1]
-    # Either side of the first equals sign may hold another.
-    if not f"={parts[1]}".endswith(f"={label_text(positive)}") and label_key(parts[1]) != label_key(
-        positive
-    ):
+    named = class_in_name(column, target) or class_in_name(column)
+    if named is not None and positive is not None and label_key(named) != label_key(positive):
         raise ValueError(
-            f"Column '{column}' holds the probability of '{parts[1]}', but the positive class is "
+            f"Column '{column}' holds the probability of '{named}', but the positive class is "
             f"'{label_text(positive)}'."
         )
-    return positive
+    return named if positive is None else positive

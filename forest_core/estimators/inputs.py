@@ -16,6 +16,8 @@ from forest_core.forest.settings import check_whole
 
 
 def as_matrix(X: Any) -> Any:
+    if isinstance(X, np.ndarray) and X.dtype == object:
+        X = np.where(pd.isna(X), np.nan, X)
     values = check_array(X, accept_sparse="csr", ensure_all_finite=False, ensure_min_samples=0)
     if values.dtype == np.float16:
         values = values.astype(np.float32)  # SciPy has no sparse form for it

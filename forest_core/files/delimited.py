@@ -27,7 +27,13 @@ def read_delimited(text: TextIO, options: FileOptions, batch_rows: int) -> Itera
     head = list(islice(lines, _SAMPLE_LINES))
     separator = options.separator or max(_SEPARATORS, key=lambda each: _regularity(head, each))
     share, width = _regularity(head, separator)
-    if not share and not options.separator:
+    if share:  # spreadsheets can end every line with empty columns
+        sample = (row for row in csv.reader(head, delimiter=separator) if len(row) == width)
+        width = max(
+            (place + 1 for row in sample for place, cell in enumerate(row) if cell.strip()),
+            default=1,
+        )
+    elif not options.separator:
         separator = ","
     reader = csv.reader(chain(head, lines), delimiter=separator, strict=True)
     rows = (row for row in reader if any(map(str.strip, row)))
@@ -79,7 +85,7 @@ def _header(rows: Iterator[list[str]], width: int) -> list[str]:
     """The first row that names more than half of the columns. What stands above it is a title."""
     for titles, row in enumerate(islice(rows, _SAMPLE_LINES)):
         names = restored(pa.array([cell.strip() for cell in row])).to_pylist()
-        if 2 * sum(map(bool, names)) > width or (len(names) == width and names[-1]):
+        if 2 * sum(map(bool, names)) > width or (len(names) >= width and names[width - 1]):
             if titles:
                 warn(
                     f"Skipped {counted(titles, 'line')} above the header. To overrule that, give "

@@ -1,6 +1,5 @@
 """What users can say about a file where it is ambiguous."""
 
-import codecs
 from dataclasses import dataclass
 
 from forest_core.notes import check_choice
@@ -23,6 +22,6 @@ class FileOptions:
         if self.separator is not None and len(self.separator) != 1:
             raise ValueError(f"--separator must be one character or 'tab', not '{self.separator}'.")
         try:
-            codecs.lookup(self.encoding)
+            "".encode(self.encoding)
         except LookupError:
             raise ValueError(f"--encoding: '{self.encoding}' is not a known encoding.") from None

@@ -140,7 +140,10 @@ def _labelled_rows(
         raise ValueError("The target has only one class, or none. Impute without a target.")
     used = labels.codes != MISSING
     if not used.all():
-        notes.warn(f"Filled as new rows: {counted((~used).sum(), 'row')} with a missing label.")
+        notes.warn(
+            f"Filled as new rows: {counted((~used).sum(), 'row')} with a missing label. The "
+            "target itself is never filled."
+        )
     if classic:
         notes.warn(
             "The classic method writes the label into the filled cells. Out-of-bag figures of a "

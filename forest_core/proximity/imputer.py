@@ -33,11 +33,14 @@ class Filling:
     column: Column
     rows: np.ndarray
     values: np.ndarray
+    all_whole: bool  # whether the training rows held only whole numbers
 
     def within(self, rows: slice) -> "Filling":
         """The part for one batch of the table, with rows counted from its start."""
         inside = slice(*np.searchsorted(self.rows, [rows.start, rows.stop]))
-        return Filling(self.column, self.rows[inside] - rows.start, self.values[inside])
+        return Filling(
+            self.column, self.rows[inside] - rows.start, self.values[inside], self.all_whole
+        )
 
 
 @dataclass(frozen=True, eq=False)
@@ -122,7 +125,7 @@ class Imputer:
             if len(rows):
                 seen = seen[np.isfinite(seen)]
                 filled = (values[place, rows] * self.units[place]).clip(seen.min(), seen.max())
-                fillings.append(Filling(column, rows, filled))
+                fillings.append(Filling(column, rows, filled, bool((seen % 1 == 0).all())))
         return fillings
 
 

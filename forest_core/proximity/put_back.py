@@ -5,6 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 import pandas as pd
 import pyarrow as pa
+import pyarrow.compute as pc
 from pandas.api import types
 
 from forest_core.data.labels import label_key, label_text
@@ -55,8 +56,12 @@ def new_values(series: pd.Series, filling: Filling) -> pa.Array:
 
 
 def replace_cells(values: pa.Array, rows: np.ndarray, new: pa.Array) -> pa.Array:
+    if pa.types.is_dictionary(values.type):
+        plain = replace_cells(values.dictionary_decode(), rows, new)
+        categories = pc.unique(pa.concat_arrays([values.dictionary, plain.drop_null()]))
+        codes = pc.index_in(plain, categories).cast(values.type.index_type)
+        return pa.DictionaryArray.from_arrays(codes, categories, ordered=values.type.ordered)
     kind = new.type if pa.types.is_null(values.type) else values.type
-    kind = kind.value_type if pa.types.is_dictionary(kind) else kind
     places = np.arange(len(values))
     places[rows] = len(values) + np.arange(len(new))
     return pa.concat_arrays([values.cast(kind), new.cast(kind, safe=False)]).take(places)

@@ -2,9 +2,9 @@
 
 import glob
 import json
-import os
 from dataclasses import asdict, dataclass, replace
 from functools import lru_cache
+from itertools import takewhile
 from pathlib import Path
 from typing import Any
 
@@ -50,7 +50,11 @@ class Part:
 
 
 def names_many_files(data: Path) -> bool:
-    return data.is_dir() or (not data.exists() and any(mark in str(data) for mark in "*?["))
+    return data.is_dir() or (not data.exists() and _has_wildcard(str(data)))
+
+
+def _has_wildcard(text: str) -> bool:
+    return any(mark in text for mark in "*?[")
 
 
 def plan_parts(data: Path, folder: Path, ending: str, job: dict[str, Any]) -> list[Part]:
@@ -62,23 +66,41 @@ def plan_parts(data: Path, folder: Path, ending: str, job: dict[str, Any]) -> li
         raise ValueError("The output folder must not be among the input.")
     if not sources:
         raise ValueError(f"'{data}' holds no file that ends in {listed(DATA_ENDINGS)}.")
-    root = os.path.commonpath([source.parent for source in sources])
+    root = (
+        data
+        if data.is_dir()
+        else Path(*takewhile(lambda each: not _has_wildcard(each), data.parent.parts))
+    ).absolute()
     parts = [
         Part(each, folder / f"{'__'.join(each.relative_to(root).parts)}.scored.{ending}")
         for each in sources
     ]
     if len({part.output for part in parts}) < len(parts):
         raise ValueError("Two input files would give parts of the same name. Rename one.")
+    source_of = {part.output: str(part.source.resolve()) for part in parts}
+    output_of = {source: output for output, source in source_of.items()}
     (folder / _RECORDS).mkdir(parents=True, exist_ok=True)
     for existing in filter(_is_data, sorted(folder.iterdir())):
-        made_by = Part(existing, existing).record().get("job", {})
-        if other := [name for name in job if made_by.get(name) != job[name]]:
-            cause = "other options" if other[0] == "options" else f"another {other[0]}"
+        if cause := _conflict(existing, source_of, output_of, job):
             raise ValueError(
-                f"'{existing}' was made with {cause}. Choose another output folder, or "
-                "empty this one."
+                f"'{existing}' {cause}. Choose another output folder, or empty this one."
             )
     return parts
+
+
+def _conflict(
+    existing: Path, source_of: dict[Path, str], output_of: dict[str, Path], job: dict[str, Any]
+) -> str | None:
+    record = Part(existing, existing).record()
+    if other := [name for name in job if record.get("job", {}).get(name) != job[name]]:
+        return "was made with " + (
+            "other options" if other[0] == "options" else f"another {other[0]}"
+        )
+    if source_of.get(existing, record["input"]) != record["input"]:
+        return f"was made from another file, '{record['input']}'"
+    if output_of.get(record["input"], existing) != existing:
+        return f"already holds the rows of '{record['input']}', which would be doubled"
+    return None
 
 
 def _is_data(path: Path) -> bool:
@@ -98,11 +120,12 @@ def _worker_predictor(model_file: Path, options: ScreenOptions, job: str) -> Pre
 def screen_part(part: Part, model_file: Path, options: ScreenOptions, job: dict[str, Any]) -> None:
     """Runs on a worker, perhaps more than once. Only the last record marks the part as finished."""
     stamp = part.source_stamp
-    write_whole(part.record_path, json.dumps({"job": job}).encode())
+    record: dict[str, Any] = {"job": job, "input": str(part.source.resolve())}
+    write_whole(part.record_path, json.dumps(record).encode())
     predictor = _worker_predictor(model_file, options, json.dumps(job)).restarted()
     with collected_warnings() as messages:
         screened = screen_file(predictor, part.source, part.output, options)
-    record = {"job": job, "source": stamp, "screened": asdict(screened), "warnings": messages}
+    record |= {"source": stamp, "screened": asdict(screened), "warnings": messages}
     write_whole(part.record_path, json.dumps(record).encode())
 
 

@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterable, Mapping
 
 import knime.extension as knext
 
-from forest_core.data.names import probability_parts, unique_names
+from forest_core.data.names import class_in_name, unique_names
 from forest_core.data.schema import FINGERPRINT, NUMBER
 from forest_core.notes import listed
 
@@ -84,12 +84,12 @@ def guess_target(
     plain = {
         each.name: plain_type(each) for each in schema if is_plain(each) and each.name not in avoid
     }
-    of_probabilities = {parts[0] for parts in map(probability_parts, plain) if parts}
+    probabilities = [name for name in plain if class_in_name(name)]
     likely = [
         name for name in plain if not _IDENTIFIER_NAME.fullmatch(name) and plain[name] != "double"
     ]
     for names in (
-        [name for name in plain if name in of_probabilities],
+        [name for name in plain if any(class_in_name(each, name) for each in probabilities)],
         [name for name in likely if _TARGET_NAME.fullmatch(name)],
         [name for name in likely if plain[name] in ("string", "bool")],
         likely if integers else [],
@@ -98,6 +98,14 @@ def guess_target(
         if names:
             return names[-1]
     return None
+
+
+def target_or_guess(
+    context: knext.ConfigurationContext, setting: str | None, guess: str | None
+) -> str | None:
+    if not setting and guess:
+        context.set_warning(f"Guessed the target '{guess}'.")
+    return setting or guess
 
 
 def feature_names(

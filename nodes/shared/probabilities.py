@@ -3,7 +3,7 @@
 import knime.extension as knext
 
 from forest_core.data.labels import Label, label_key
-from forest_core.data.names import class_named_by, probability_parts
+from forest_core.data.names import class_in_name, class_named_by
 from nodes.shared.columns import chosen, is_double, required
 
 HELP = (
@@ -14,8 +14,8 @@ HELP = (
 
 def named_columns(schema: knext.Schema, target: str) -> dict[str, str]:
     """The target's probability columns, by the key of their class."""
-    parts = {column.name: probability_parts(column.name) for column in schema if is_double(column)}
-    return {label_key(each[1]): name for name, each in parts.items() if each and each[0] == target}
+    classes = {each.name: class_in_name(each.name, target) for each in schema if is_double(each)}
+    return {label_key(label): name for name, label in classes.items() if label is not None}
 
 
 def guess(schema: knext.Schema, target: str, setting: str | None) -> str | None:
@@ -23,11 +23,13 @@ def guess(schema: knext.Schema, target: str, setting: str | None) -> str | None:
     if not setting and named_columns(schema, target):
         return setting
     doubles = [column.name for column in schema if is_double(column) and column.name != target]
+    # A confidence is the probability of whichever class was predicted.
+    doubles = [name for name in doubles if not name.endswith("(Confidence)")]
     return required(schema, setting or next(reversed(doubles), None), "probability", is_double).name
 
 
 def column_for(schema: knext.Schema, target: str, setting: str | None, positive: Label) -> str:
     name = chosen(setting) or named_columns(schema, target).get(label_key(positive))
     column = required(schema, name, "probability", is_double).name
-    class_named_by(column, positive)
+    class_named_by(column, target, positive)
     return column

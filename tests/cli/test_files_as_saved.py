@@ -2,6 +2,7 @@ import json
 import re
 from pathlib import Path
 
+import pandas as pd
 import pytest
 
 from forest_core import limits
@@ -30,8 +31,11 @@ SAME = {
     "title": lambda clean: "Ward 7, spring\n\n" + clean,
     "padded title": lambda clean: "Ward 7,,,,,\n,,,,,\n" + clean,
     "sep line": lambda clean: "sep=;\n" + clean.replace(",", ";"),
+    "row index": lambda clean: "".join(
+        f"{row or ''},{line}" for row, line in enumerate(clean.splitlines(True))
+    ),
     "spaces": lambda clean: clean.replace(",", " , "),
-    "trailing separators": lambda clean: clean.replace("\n", ",,\n"),
+    "trailing separators": lambda clean: clean.replace("\n", ",,,,,,,,\n"),
     **{f"gaps as {text}": gaps_as(text) for text in ("NA", "N/A", "NaN", "null", "?", "#N/A")},
 }
 # The change, the option that the message must name, and its value.
@@ -115,3 +119,65 @@ def test_cells_pass_through_as_written(forest):
 def test_a_file_past_the_limit_is_refused_unread(forest, monkeypatch):
     monkeypatch.setattr(limits, "DATA_FILE_BYTES", 100)
     assert "limit is 100" in forest("train clinic.csv --target state --model m", status=1).err
+
+
+def test_numbers_that_end_up_as_categories_are_pointed_out(forest):
+    table = text_table("clinic.csv")
+    table.assign(dose=table["dose"].mask(table.index % 3 > 0, "not tested")).to_csv(
+        "saved.csv", index=False
+    )
+    assert "'dose' was read as categories, because of 'not tested'" in forest(TRAIN).err
+
+
+def test_booleans_are_two_classes_in_any_case(forest):
+    Path("s.csv").write_text("a,b\nTrue,true\nTRUE,true\nFalse,FALSE\n")
+    assert json.loads(forest("score s.csv --actual a --predicted b --json").out)["confusion"] == [
+        [1, 0],
+        [0, 2],
+    ]
+
+
+def test_a_row_of_text_is_filled_the_same_alone_as_beside_whole_numbers(forest):
+    forest("impute clinic.csv --target state --trees 10 --save i --output filled.csv")
+    rows = []
+    for others in ("", "1,70,4,True,east\n"):
+        Path("new.csv").write_text("dose,weight,visits,smoker,site\n,71.5,,True,east\n" + others)
+        forest("impute new.csv --apply i --output out.csv")
+        rows.append(text_table("out.csv").iloc[0].tolist())
+    assert rows[0] == rows[1]
+    assert "." in rows[0][0]
+    assert rows[0][2].isdigit()
+
+
+def test_parquet_keeps_its_types_and_takes_a_gap_marker(forest):
+    table = pd.read_csv("clinic.csv").dropna(subset="weight").reset_index(drop=True)
+    table["site"] = pd.Categorical(table["site"], ["west", "north", "east"], ordered=True)
+    table["flag"] = pd.array([None, 0, *[1] * 8] * 30, "Int8")[: len(table)]
+    table.assign(weight=table["weight"].mask(table.index < 9, -999)).to_parquet("in.parquet")
+    forest("impute in.parquet --target state --trees 20 --missing=-999 --output out.parquet")
+    filled = pd.read_parquet("out.parquet")
+    assert filled["site"].dtype == table["site"].dtype
+    assert filled["flag"][::10].mean() > 0.8
+    assert filled["weight"].min() > 0
+
+
+@pytest.mark.parametrize(
+    ("line", "message"),
+    [
+        ("train in.parquet --target y --model m", "'record' holds lists or records"),
+        ("train in.parquet --target y --model m --feature x --group list", "'list' holds lists"),
+        ("score in.parquet --actual list --predicted y", "'list' holds lists"),
+        ("score clinic.csv --actual site --predicted site --encoding hex", "not a known encoding"),
+        ("train in.parquet --target y --model m --smiles y --descriptors --feature TPSA", "Rename"),
+    ],
+)
+def test_unusable_columns_and_options_are_named(forest, line, message):
+    columns = {
+        "y": ["C", "N"],
+        "x": [1, 2],
+        "TPSA": [1, 2],
+        "list": [[1], [0]],
+        "record": [{"a": 1}] * 2,
+    }
+    pd.DataFrame(columns).to_parquet("in.parquet")
+    assert message in forest(line, status=1).err

@@ -54,6 +54,9 @@ def test_a_rerun_skips_finished_parts_and_refuses_foreign_ones(trained, expected
         in trained("predict m library --output out --threshold 0.9", status=1).err
     )
     assert "other options" in trained("predict m library --output out --hits-only", status=1).err
+    assert "doubled" in trained("predict m library --output out --part-format tsv", status=1).err
+    Path("library").rename("moved")
+    assert "another file" in trained("predict m moved --output out", status=1).err
     assert joined("out").equals(expected)
 
 

@@ -110,3 +110,28 @@ def test_the_scorer_ranks_by_a_probability_and_weights_by_an_order(run, learnt):
     assert weighted.flow_variables["Cohen's kappa"] == pytest.approx(2 / 3)
     with pytest.raises(NodeError, match="needs the order"):
         run("kappa_scorer", grades, settings={"weights": "LINEAR"})
+
+
+def test_a_confidence_column_is_never_guessed(run):
+    labels = ["active", "inactive", "inactive"]
+    data = table(
+        {
+            "activity": labels,
+            "Prediction (activity)": labels,
+            "Prediction (activity) (Confidence)": [0.9, 0.8, 0.7],
+        }
+    )
+    assert run("kappa_scorer", data).flow_variables["Accuracy"] == 1
+    with pytest.raises(NodeError, match="Choose the probability column"):
+        run("threshold_applier", run("threshold_creator").outputs[0], data)
+
+
+def test_a_target_may_hold_an_equals_sign(run):
+    data = table(
+        {
+            "pIC50>=6": ["yes", "no", "no"],
+            "P (pIC50>=6=yes)": [0.4, 0.2, 0.1],
+            "P (pIC50>=6=no)": [0.6, 0.8, 0.9],
+        }
+    )
+    assert run("table_threshold_optimizer", data).flow_variables["threshold"] == pytest.approx(0.3)
