@@ -20,7 +20,7 @@ from benchmarks.assays import (
     published_split,
     read_assays,
 )
-from benchmarks.study_methods import DEFAULTS, METHODS, PLAIN_DEFAULTS, PUBLISHED
+from benchmarks.study_methods import DEFAULTS, METHODS, PLAIN_DEFAULTS, PLAIN_PUBLISHED, PUBLISHED
 from forest_core import score
 from forest_core.atomic import write_whole
 
@@ -82,23 +82,25 @@ def summarise(records: pd.DataFrame, data: Path) -> None:
         for cut, group in assays[assays["method"] == method].groupby("cut")
     ]
     print_table(pd.DataFrame(rows))
-    gains = with_gains(records, PUBLISHED).query("cut == 'tuned'")
-    print_table(
-        pd.DataFrame(
-            {
-                "Against the published protocol": method,
-                **ours.groupby("collection")["gain"].agg(_with_error)[list(COLLECTIONS)],
-                "All": _with_error(ours["gain"]),
-            }
-            for method, ours in gains.groupby("method")
-            if method in (DEFAULTS, PLAIN_DEFAULTS)
-        )
-    )
+    pairs = ((DEFAULTS, PUBLISHED), (PLAIN_DEFAULTS, PUBLISHED), (PLAIN_DEFAULTS, PLAIN_PUBLISHED))
+    print_table(pd.DataFrame(_gain_row(records, *pair) for pair in pairs))
     published = records[(records["method"] == PUBLISHED) & (records["cut"] == "tuned")]
     reference = pd.read_csv(data / "assays" / "reference.csv")["pub_kappa_tuned"].mean()
     first = published[published["split"] == 0]["kappa"].mean()
     print(f"Published protocol: {published['kappa'].mean():.3f} over all splits,", end=" ")
     print(f"{first:.3f} on the published split, {reference:.3f} as published.")
+
+
+def _gain_row(records: pd.DataFrame, method: str, baseline: str) -> dict[str, str]:
+    gains = with_gains(records, baseline)
+    gains = gains[(gains["method"] == method) & (gains["cut"] == "tuned")]
+    by_collection = gains.groupby("collection")["gain"].agg(_with_error)[list(COLLECTIONS)]
+    return {
+        "Method": method,
+        "Against": baseline,
+        **by_collection,
+        "All": _with_error(gains["gain"]),
+    }
 
 
 def plot(records: pd.DataFrame, path: Path) -> None:

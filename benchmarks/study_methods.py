@@ -21,6 +21,7 @@ from forest_core import ForestClassifier, optimize_threshold
 
 Calls = dict[str, np.ndarray]
 PUBLISHED, DEFAULTS = "Published protocol", "Our defaults"
+PLAIN_PUBLISHED = "Published protocol, plain bits"
 PLAIN_DEFAULTS = "Our defaults, plain bits"  # the fingerprint that `forest train --smiles` makes
 
 
@@ -73,6 +74,9 @@ def _peer(run: Callable[..., Calls], *model: Any) -> Method:
 _SKLEARN = {"n_estimators": 500, "random_state": 0, **PUBLISHED_FOREST}
 METHODS = {
     PUBLISHED: Method(partial(_out_of_bag, search="grid", **PUBLISHED_FOREST), 6),
+    PLAIN_PUBLISHED: Method(
+        partial(_out_of_bag, search="grid", **PUBLISHED_FOREST), 6, count_simulation=False
+    ),
     DEFAULTS: Method(_out_of_bag, 6),
     PLAIN_DEFAULTS: Method(_out_of_bag, 6, count_simulation=False),
     "Our defaults + class weights": Method(partial(_out_of_bag, class_weight="balanced"), 2),

@@ -4,6 +4,7 @@ import re
 from collections.abc import Collection, Iterable
 from dataclasses import dataclass
 from pathlib import Path
+from unicodedata import normalize
 
 import pandas as pd
 import pyarrow as pa
@@ -64,6 +65,8 @@ class Cells:
     def text(self, name: str) -> pa.Array:
         """The cells without surrounding space; null where empty or named by --missing."""
         text = restored(pc.utf8_trim_whitespace(self._plain(name).cast(pa.string())))
+        if not pc.all(pc.string_is_ascii(text), min_count=0).as_py():  # an accent has two spellings
+            text = pa.array([each and normalize("NFC", each) for each in text.to_pylist()])
         return meaning.without(text, meaning.among(text, ["", *(self.options.missing or ())]))
 
     def _plain(self, name: str) -> pa.Array:

@@ -181,3 +181,8 @@ def test_unusable_columns_and_options_are_named(forest, line, message):
     }
     pd.DataFrame(columns).to_parquet("in.parquet")
     assert message in forest(line, status=1).err
+
+
+def test_both_spellings_of_an_accent_are_one_class(forest):
+    Path("s.csv").write_text("a,b\nl\u00e9ger,le\u0301ger\nfort,fort\n", encoding="utf-8")
+    assert json.loads(forest("score s.csv --actual a --predicted b --json").out)["kappa"] == 1
