@@ -7,7 +7,6 @@ import sys
 import tempfile
 import time
 from collections.abc import Callable
-from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
@@ -63,12 +62,14 @@ def main() -> None:
                 said = any(message == COMPILING for _, message in runs[-1].progress)
                 rows.append((label, took, "says that it compiles" if said else "does not compile"))
     with Extension(ROOT, fresh=False) as extension:
-        learner = extension.node("forest_learner")
-        learner.execute(small)
+        extension.node("forest_learner").execute(small)
 
         def cancel_after(polls: int) -> None:
-            with suppress(NodeError):
-                learner.execute(large, cancel_after=polls)
+            try:
+                extension.node("forest_learner").execute(large, cancel_after=polls)
+            except NodeError as error:
+                if "canceled" not in error.message:
+                    raise
 
         between = (seconds(lambda: cancel_after(25), 1) - seconds(lambda: cancel_after(5), 1)) / 20
         rows.append(("Between checks for cancelling, 100,000 rows", between, ""))
