@@ -1,1 +1,1 @@
-"""Tables, labels and files, and how they become features."""
+"""Tables, labels and molecules, and how they become features."""

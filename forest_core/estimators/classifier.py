@@ -1,7 +1,7 @@
 """The forest as a scikit-learn classifier."""
 
 import os
-from dataclasses import asdict, fields
+from dataclasses import asdict, fields, replace
 from typing import Any, Self
 
 import numpy as np
@@ -175,6 +175,8 @@ class ForestClassifier(ClassifierMixin, BaseEstimator):
         cut = self._as_threshold(threshold) or self.threshold_
         if cut is not None:
             check_threshold(self.model_, cut)
+            # A threshold made by hand may spell the labels in another type than the model.
+            cut = replace(self.model_.threshold_at(cut.value, cut), model_id=cut.model_id)
         write_whole(path, model_to_bytes(self.model_, cut))
 
     def _predict(

@@ -1,1 +1,1 @@
-"""Learn a forest from a table, and predict with it."""
+"""Learn a forest from a table, and choose its threshold."""

@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from forest_core import ForestClassifier, ProximityImputer, load
+from forest_core import ForestClassifier, ProximityImputer, Threshold, load
 from forest_core.storage import container
 from forest_core.storage.models import model_to_bytes
 from tests.samples import fingerprints, forest, patients, rng
@@ -53,6 +53,12 @@ def test_a_model_and_its_threshold_come_back_whole(tmp_path):
     assert (loaded.predict_proba(X, "class_vote") == fitted.predict_proba(X, "class_vote")).all()
     fitted.save(tmp_path / "m")
     assert load(tmp_path / "m").threshold_ is None
+
+
+def test_a_threshold_made_by_hand_for_numeric_labels_is_stored(tmp_path):
+    forest().fit(X, (Y == "ill").astype(int)).save(tmp_path / "m", Threshold(0.2, 1, (0, 1)))
+    loaded = load(tmp_path / "m").threshold_
+    assert (loaded.value, loaded.positive) == (0.2, 1)
 
 
 def test_an_imputer_comes_back_whole(tmp_path):
