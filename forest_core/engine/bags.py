@@ -18,12 +18,12 @@ class BagPlan(NamedTuple):
     balanced: bool
 
 
-class Bag(NamedTuple):
-    draws: np.ndarray  # uint32 per row
-    out_of_bag: np.ndarray  # bool per row: its whole group has no draw
-    group_draws: np.ndarray  # uint32 per group
-    class_draws: np.ndarray  # int64 (2, classes), scratch
-    random: np.ndarray  # the tree's random stream, which goes on to draw features
+class Bags(NamedTuple):
+    """The bags of consecutive trees."""
+
+    draws: np.ndarray  # uint8 (trees, rows): a draw count never nears 255
+    out_of_bag: np.ndarray  # bool (trees, rows): the row's whole group has no draw
+    random: np.ndarray  # uint64 (trees, 1): each tree's stream, which goes on to draw features
 
 
 def plan_bags(
@@ -49,63 +49,58 @@ def plan_bags(
     )
 
 
-def empty_bag(plan: BagPlan) -> Bag:
-    return Bag(
-        np.empty(len(plan.labels), np.uint32),
-        np.empty(len(plan.labels), bool),
-        np.empty(len(plan.members), np.uint32),
-        np.empty((2, plan.n_classes), np.int64),
-        np.empty(1, np.uint64),
-    )
-
-
-def recover_bags(plan: BagPlan, n_trees: int) -> tuple[np.ndarray, np.ndarray]:
-    """How often each tree drew each row, and whether the row was out of bag: both (trees, rows)."""
-    bag = empty_bag(plan)
-    draws = np.empty((n_trees, len(plan.labels)), np.uint8)  # a draw count never nears 255
-    out_of_bag = np.empty(draws.shape, bool)
-    for tree in range(n_trees):
-        draw_bag(plan, tree, bag)
-        draws[tree], out_of_bag[tree] = bag.draws, bag.out_of_bag
-    return draws, out_of_bag
+def draw_bags(plan: BagPlan, trees: range) -> Bags:
+    shape = (len(trees), len(plan.labels))
+    random = np.empty((len(trees), 1), np.uint64)
+    bags = Bags(np.empty(shape, np.uint8), np.empty(shape, bool), random)
+    group_draws = np.empty(len(plan.members), np.uint8)
+    class_draws = np.empty((2, plan.n_classes), np.int64)
+    _draw_bags(plan, trees.start, bags, group_draws, class_draws)
+    return bags
 
 
 @kernel
-def draw_bag(plan: BagPlan, tree: int, bag: Bag) -> None:
+def _draw_bags(
+    plan: BagPlan, first_tree: int, bags: Bags, group_draws: np.ndarray, class_draws: np.ndarray
+) -> None:
     """Draw, with replacement, as many groups from each stratum as it holds."""
-    start_stream(bag.random, plan.seed, tree)
-    bag.group_draws[:] = 0
-    for stratum in range(len(plan.stratum_start) - 1):
-        members = plan.members[plan.stratum_start[stratum] : plan.stratum_start[stratum + 1]]
-        for _ in range(len(members)):
-            bag.group_draws[members[below(bag.random, len(members))]] += 1
-    for row, group in enumerate(plan.groups):
-        bag.draws[row] = bag.group_draws[group]
-        bag.out_of_bag[row] = bag.group_draws[group] == 0
-    if plan.balanced:
-        _thin_to_rarest_class(plan, bag)
+    for index in range(len(bags.draws)):
+        draws, random = bags.draws[index], bags.random[index]
+        start_stream(random, plan.seed, first_tree + index)
+        group_draws[:] = 0
+        for stratum in range(len(plan.stratum_start) - 1):
+            members = plan.members[plan.stratum_start[stratum] : plan.stratum_start[stratum + 1]]
+            for _ in range(len(members)):
+                group_draws[members[np.uint64(below(random, len(members)))]] += 1
+        for row in range(len(draws)):
+            draws[row] = group_draws[plan.groups[row]]
+        if plan.balanced:
+            _thin_to_rarest_class(plan.labels, draws, random, class_draws)
+            group_draws[:] = 0
+            for row in range(len(draws)):
+                group_draws[plan.groups[row]] |= draws[row]
+        for row in range(len(draws)):
+            bags.out_of_bag[index, row] = group_draws[plan.groups[row]] == 0
 
 
 @inlined
-def _thin_to_rarest_class(plan: BagPlan, bag: Bag) -> None:
-    unseen, wanted = bag.class_draws[0], bag.class_draws[1]
+def _thin_to_rarest_class(
+    labels: np.ndarray, draws: np.ndarray, random: np.ndarray, class_draws: np.ndarray
+) -> None:
+    unseen, wanted = class_draws[0], class_draws[1]
     unseen[:] = 0
-    for row, label in enumerate(plan.labels):
-        unseen[label] += bag.draws[row]
+    for row, label in enumerate(labels):
+        unseen[label] += draws[row]
     fewest = 1 << 62
     for drawn in unseen:
         if 0 < drawn < fewest:
             fewest = drawn
     wanted[:] = fewest
-    bag.group_draws[:] = 0
-    for row, label in enumerate(plan.labels):
+    for row, label in enumerate(labels):
         kept = 0
-        for _ in range(bag.draws[row]):
-            if below(bag.random, unseen[label]) < wanted[label]:
+        for _ in range(draws[row]):
+            if below(random, unseen[label]) < wanted[label]:
                 wanted[label] -= 1
                 kept += 1
             unseen[label] -= 1
-        bag.draws[row] = kept
-        bag.group_draws[plan.groups[row]] += kept
-    for row, group in enumerate(plan.groups):
-        bag.out_of_bag[row] = bag.group_draws[group] == 0
+        draws[row] = kept

@@ -6,18 +6,18 @@ from functools import cache
 
 import numpy as np
 
-from forest_core.engine.bags import Bag, BagPlan, draw_bag, empty_bag
-from forest_core.engine.descend import Trail, Voting, make_trail, vote_tile
+from forest_core.engine.bags import BagPlan, Bags, draw_bags
 from forest_core.engine.grow import grow_tree
-from forest_core.engine.instructions import LINE_WORDS
+from forest_core.engine.histograms import start_from_root
 from forest_core.engine.jit import kernel
-from forest_core.engine.matrix import TILE_ROWS
+from forest_core.engine.node_rows import start_with_bag
 from forest_core.engine.threads import run_in_order, spans
 from forest_core.engine.training import Growth, Scratch, Training, make_scratch
 from forest_core.engine.trees import TreeCollector, Trees, room_for, tree_at
+from forest_core.engine.votes import Voting, sum_votes
 from forest_core.progress import Progress
 
-_ROWS_PER_BATCH = 400_000  # enough to hide the cost of a call, few enough to cancel quickly
+_ROWS_PER_BATCH = 800_000  # enough to hide the cost of a call, few enough to cancel quickly
 _CURVE_POINTS = 25
 
 
@@ -41,31 +41,26 @@ def grow_forest(
 ) -> GrownForest:
     matrix, n_classes = training.matrix, plan.n_classes
 
-    def empty_sums() -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-        votes = np.zeros((matrix.n_rows, n_classes))
-        return votes, np.zeros(matrix.n_rows, np.int32), np.zeros(len(matrix.dense_index))
-
     @cache
-    def workspace(thread: int) -> tuple[Bag, Scratch, Trail]:
-        trail = make_trail(2 * matrix.n_rows, n_classes)
-        return empty_bag(plan), make_scratch(training, n_classes), trail
+    def scratch_of(thread: int) -> Scratch:
+        return make_scratch(training, n_classes)
 
     def grow_batch(batch: range) -> tuple[Trees, tuple[np.ndarray, ...]]:
         trees = room_for(len(batch), matrix.n_rows, n_classes, int(matrix.n_categories.max()))
-        sums = empty_sums()
-        bag, scratch, trail = workspace(threading.get_ident())
-        _grow_batch(training, plan, growth, voting, batch.start, bag, scratch, trail, trees, *sums)
-        return trees, sums
+        bags, gains = draw_bags(plan, batch), np.zeros(len(matrix.dense_index))
+        scratch = scratch_of(threading.get_ident())
+        _grow_batch(training, plan.labels, bags, growth, scratch, trees, gains)
+        votes = sum_votes(trees, matrix, range(matrix.n_rows), bags.out_of_bag, voting)
+        return trees, (votes, bags.out_of_bag.sum(axis=0, dtype=np.int32), gains)
 
     per_point = -(-n_trees // _CURVE_POINTS)
     batches = spans(n_trees, max(1, min(_ROWS_PER_BATCH // matrix.n_rows, per_point)))
-    collector, totals = TreeCollector(n_classes), empty_sums()
-    votes, oob_trees, importance = totals
-    curve = []
+    votes, oob_trees = np.zeros((matrix.n_rows, n_classes)), np.zeros(matrix.n_rows, np.int32)
+    collector, importance, curve = TreeCollector(n_classes), np.zeros(len(matrix.dense_index)), []
     grown = run_in_order(grow_batch, batches, threads, progress, "Growing trees")
     for batch, (trees, sums) in zip(batches, grown, strict=True):
         collector.add(trees)
-        for total, part in zip(totals, sums, strict=True):
+        for total, part in zip((votes, oob_trees, importance), sums, strict=True):
             total += part
         if batch.stop // per_point > batch.start // per_point or batch.stop == n_trees:
             curve.append((batch.stop, *_oob_errors(votes, oob_trees > 0, plan.labels)))
@@ -86,35 +81,20 @@ def _oob_errors(votes: np.ndarray, scored: np.ndarray, labels: np.ndarray) -> tu
 @kernel
 def _grow_batch(
     training: Training,
-    plan: BagPlan,
+    labels: np.ndarray,
+    bags: Bags,
     growth: Growth,
-    voting: Voting,
-    first_tree: int,
-    bag: Bag,
     scratch: Scratch,
-    trail: Trail,
     trees: Trees,
-    votes: np.ndarray,
-    oob_trees: np.ndarray,
     importance: np.ndarray,
 ) -> None:
-    matrix = training.matrix
-    for index in range(len(trees.split_start) - 1):
-        draw_bag(plan, first_tree + index, bag)
+    for index, random in enumerate(bags.random):
         # The tree is offered all the room it could need, and then cut to size.
-        trees.split_start[index + 1] = trees.split_start[index] + matrix.n_rows
+        trees.split_start[index + 1] = trees.split_start[index] + len(labels)
         trees.set_start[index + 1] = len(trees.arrays.sets)
         tree = tree_at(trees, index)
-        splits, set_bytes = grow_tree(training, plan.labels, bag, growth, scratch, tree, importance)
+        n_rows = start_with_bag(scratch, labels, bags.draws[index])
+        start_from_root(training, scratch, labels, bags.draws, index, n_rows)
+        splits, set_bytes = grow_tree(training, growth, scratch, n_rows, random, tree, importance)
         trees.split_start[index + 1] = trees.split_start[index] + splits
         trees.set_start[index + 1] = trees.set_start[index] + set_bytes
-
-        for row in range(matrix.n_rows):
-            oob_trees[row] += bag.out_of_bag[row]
-        for first in range(0, matrix.n_rows, TILE_ROWS):
-            for word in range(LINE_WORDS):
-                flags, rows = bag.out_of_bag[first + 64 * word :][:64], 0
-                for bit in range(len(flags)):
-                    rows |= int(flags[bit]) << bit
-                trail.masks[0, word] = rows
-            vote_tile(tree, matrix, first, voting, trail, votes)

@@ -2,35 +2,21 @@
 
 import numpy as np
 
-from forest_core.engine.bags import Bag
-from forest_core.engine.cuts import NO_CUT, Node, uncut_score
+from forest_core.engine.cuts import NO_CUT, Node, rows_in_bin, uncut_score
 from forest_core.engine.dense_splits import (
     best_category_set,
     best_number_cut,
     gather_ranks,
     value_between,
 )
-from forest_core.engine.instructions import LINE_WORDS, prefetch
+from forest_core.engine.histograms import count_node
 from forest_core.engine.jit import inlined
-from forest_core.engine.matrix import SPARSE, count_at
+from forest_core.engine.matrix import SPARSE
+from forest_core.engine.node_rows import divide_entries, divide_mask, is_worth_a_mask, list_rows
 from forest_core.engine.random import below
-from forest_core.engine.sparse_splits import (
-    best_sparse_cut,
-    count_node,
-    may_vary,
-    two_class_bit_score,
-)
-from forest_core.engine.training import (
-    GAP_RANK,
-    Growth,
-    Scratch,
-    Training,
-    draws_in,
-    label_of,
-    make_entry,
-    row_of,
-)
-from forest_core.engine.trees import GAPS_BOTH, GAPS_RIGHT, LEAF, Tree, in_set, set_size
+from forest_core.engine.sparse_splits import best_sparse_cut, may_vary, two_class_bit_score
+from forest_core.engine.training import Growth, Scratch, Training, draws_in, label_of
+from forest_core.engine.trees import GAPS_BOTH, LEAF, Tree, set_size
 
 
 @inlined
@@ -81,6 +67,7 @@ def _choose_split(
                     best, chosen, cut, gap_side = score, feature, value, GAPS_BOTH
             else:
                 place = matrix.dense_index[feature]
+                list_rows(scratch, level, node.entries)
                 varies, lowest, highest = gather_ranks(training, place, node, scratch)
                 if varies and matrix.n_categories[feature]:
                     goes_right = free_sets[: set_size(matrix.n_categories[feature])]
@@ -107,52 +94,6 @@ def _choose_split(
 
 
 @inlined
-def _send(entries: np.ndarray, spare: np.ndarray, index: int, n_right: int, right: int) -> int:
-    # Writing to both sides costs less than a branch that cannot be predicted.
-    spare[np.uint64(n_right)] = entries[np.uint64(index - n_right)] = entries[index]
-    return n_right + right
-
-
-@inlined
-def _partition(
-    training: Training, scratch: Scratch, entries: np.ndarray, tree: Tree, split: int, cut_rank: int
-) -> int:
-    """Move the rows that go left to the front, keeping their order, and return their number."""
-    matrix, spare, feature, cut = (
-        training.matrix,
-        scratch.spare,
-        tree.feature[split],
-        tree.cut[split],
-    )
-    n_right = 0
-    if matrix.dense_index[feature] != SPARSE:
-        nominal, gaps_right = matrix.n_categories[feature] > 0, tree.gap_side[split] == GAPS_RIGHT
-        for index in range(len(entries)):
-            rank = scratch.node_ranks[index]
-            if rank == GAP_RANK:
-                right = gaps_right
-            else:
-                right = in_set(tree.sets, int(cut), rank) if nominal else rank > cut_rank
-            n_right = _send(entries, spare, index, n_right, right)
-    elif cut < 1:
-        column = matrix.nonzero[feature]
-        for index in range(0, len(entries), 1 + len(entries) * LINE_WORDS // len(column) // 2):
-            prefetch(column, row_of(entries[index]) >> 6)
-        for index in range(len(entries)):
-            row = row_of(entries[index])
-            right = (column[row >> 6] >> (row & 63)) & 1
-            n_right = _send(entries, spare, index, n_right, right)
-    else:
-        for index in range(len(entries)):
-            right = count_at(matrix, row_of(entries[index]), feature) > cut
-            n_right = _send(entries, spare, index, n_right, right)
-    n_left = len(entries) - n_right
-    for index in range(n_right):
-        entries[np.uint64(n_left + index)] = spare[index]
-    return n_left
-
-
-@inlined
 def _count_draws(entries: np.ndarray, draws: np.ndarray) -> None:
     draws[:] = 0
     for entry in entries:
@@ -169,49 +110,70 @@ def _can_split(node: Node, depth: int, growth: Growth) -> bool:
 
 
 @inlined
-def _push(pending: np.ndarray, top: int, node: tuple[int, int, int], depth: int, level: int) -> int:
-    for column, number in enumerate((*node, depth, level)):
-        pending[top, column] = number
-    return top + 1
+def _divide(
+    training: Training,
+    scratch: Scratch,
+    level: int,
+    node: Node,
+    tree: Tree,
+    split: int,
+    cut_rank: int,
+) -> int:
+    """Give the children their rows and class counts. Returns the number of rows that go left."""
+    feature, histogram = tree.feature[split], scratch.histograms[level]
+    left, right = tree.draws[2 * split + 1], tree.draws[2 * split + 2]
+    slot, is_bit = training.slot_start[feature], training.is_bit[feature]
+    if is_bit and is_worth_a_mask(scratch, node.entries):
+        n_left = len(node.entries) - rows_in_bin(histogram, slot)
+        divide_mask(scratch, level, node.entries, training.matrix.nonzero[feature], n_left)
+    else:
+        n_left = divide_entries(training, scratch, level, node.entries, tree, split, cut_rank)
+    if is_bit:
+        for label in range(len(right)):
+            right[label] = draws_in(histogram[label, slot])
+    else:
+        _count_draws(node.entries[n_left:], right)
+    for label in range(len(left)):
+        left[label] = node.draws[label] - right[label]
+    return n_left
+
+
+@inlined
+def _put(pending: np.ndarray, node: tuple[int, int, int], depth: int) -> None:
+    pending[0], pending[1], pending[2], pending[3] = (*node, depth)
 
 
 @inlined
 def grow_tree(
     training: Training,
-    labels: np.ndarray,
-    bag: Bag,
     growth: Growth,
     scratch: Scratch,
+    n_rows: int,
+    random: np.ndarray,
     tree: Tree,
     importance: np.ndarray,
 ) -> tuple[int, int]:
-    """Fill `tree` and add its gains to `importance`. Returns its splits and bytes of sets."""
-    entries, pending = scratch.entries, scratch.pending
-    n_entries = 0
-    for row in range(len(labels)):
-        entries[np.uint64(n_entries)] = make_entry(row, labels[row], bag.draws[row])
-        n_entries += bag.draws[row] > 0
+    """Grow from the root in `scratch`, and add to `importance`. Returns splits and set bytes."""
     for feature in range(len(scratch.feature_order)):
         scratch.feature_order[feature] = feature
-    scratch.counted[:] = 0
     any_sparse = len(training.ranks) < len(scratch.feature_order)
-    _count_draws(entries[:n_entries], tree.draws[0])
+    _count_draws(scratch.entry_of, tree.draws[0])
 
-    n_splits = set_bytes = 0
-    top = _push(pending, 0, (0, 0, n_entries), 0, 0)
-    while top:
-        top -= 1
-        index, start, end, depth, level = pending[top]
-        node = Node(entries[start:end], tree.draws[index])
-        tree.split[index] = LEAF
-        if not _can_split(node, depth, growth):
-            continue
-        if any_sparse:
-            count_node(training, scratch, level, start, end)
-        score, feature, cut, cut_rank, gap_side = _choose_split(
-            training, scratch, growth, bag.random, node, level, tree.sets[set_bytes:]
-        )
+    n_splits = set_bytes = level = 0
+    _put(scratch.pending[0], (0, 0, n_rows), 0)
+    while level >= 0:
+        index, start, end, depth = scratch.pending[level]
+        node, score = Node(scratch.entries[start:end], tree.draws[index]), NO_CUT
+        if _can_split(node, depth, growth):
+            if any_sparse:
+                count_node(training, scratch, level, start, end)
+            score, feature, cut, cut_rank, gap_side = _choose_split(
+                training, scratch, growth, random, node, level, tree.sets[set_bytes:]
+            )
         if score == NO_CUT:
+            tree.split[index] = LEAF
+            list_rows(scratch, level, node.entries)  # a histogram may have to subtract them
+            level -= 1
             continue
         importance[feature] += max(0.0, score - uncut_score(node, growth))
         if training.matrix.n_categories[feature]:
@@ -221,13 +183,11 @@ def grow_tree(
         n_splits += 1
         tree.feature[split], tree.cut[split], tree.gap_side[split] = feature, cut, gap_side
 
-        middle = start + _partition(training, scratch, node.entries, tree, split, cut_rank)
+        middle = start + _divide(training, scratch, level, node, tree, split, cut_rank)
         small, large = (2 * split + 1, start, middle), (2 * split + 2, middle, end)
         if middle - start > end - middle:
             small, large = large, small
-        _count_draws(entries[small[1] : small[2]], tree.draws[small[0]])
-        for label in range(len(node.draws)):
-            tree.draws[large[0], label] = node.draws[label] - tree.draws[small[0], label]
-        top = _push(pending, top, large, depth + 1, level)
-        top = _push(pending, top, small, depth + 1, level + 1)
+        _put(scratch.pending[level], large, depth + 1)
+        level += 1
+        _put(scratch.pending[level], small, depth + 1)
     return n_splits, set_bytes

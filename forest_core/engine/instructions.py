@@ -3,6 +3,7 @@
 They are written in LLVM's portable form, which falls back to plain code on any processor.
 """
 
+import math
 from collections.abc import Callable
 from typing import Any
 
@@ -13,7 +14,10 @@ from numba.core import cgutils
 from numba.extending import intrinsic
 
 LINE_WORDS = 8  # 64-bit words in a cache line
+BLOCK_WORDS = 64  # so that one word can say which of them are in use
+BLOCK_ROWS = 64 * BLOCK_WORDS
 _LINE = ir.VectorType(ir.IntType(64), LINE_WORDS)
+_BLOCK = ir.VectorType(ir.IntType(64), BLOCK_WORDS)
 
 
 def _addresses(context: Any, builder: Any, signature: Any, arguments: Any, kind: Any) -> list[Any]:
@@ -52,40 +56,66 @@ def _prefetch(context: Any, array: Any, index: Any) -> Any:
     return numba.void(array, numba.int64), emit
 
 
-def _used_words(context: Any, line: Any) -> Any:
+def _used_items(context: Any, items: Any) -> Any:
     def emit(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
-        (words,) = _addresses(context, builder, signature, arguments, _LINE)
-        used = builder.icmp_unsigned("!=", builder.load(words, align=8), _LINE(None))
-        return builder.zext(builder.bitcast(used, ir.IntType(LINE_WORDS)), ir.IntType(64))
+        vector = ir.VectorType(context.get_data_type(items.dtype), 64)
+        (address,) = _addresses(context, builder, signature, arguments, vector)
+        used = builder.icmp_unsigned("!=", builder.load(address, align=1), vector(None))
+        return builder.bitcast(used, ir.IntType(64))
 
-    return numba.int64(line), emit
+    return numba.int64(items), emit
 
 
-def _divide_line(context: Any, line: Any, pattern: Any, outside: Any, inside: Any) -> Any:
+def _repeated(builder: Any, value: Any, vector: Any) -> Any:
+    first = builder.insert_element(vector(None), value, cgutils.int32_t(0))
+    return builder.shuffle_vector(first, first, ir.VectorType(cgutils.int32_t, vector.count)(None))
+
+
+def _peel(context: Any, block: Any, pattern: Any, peeled: Any, flip: Any) -> Any:
     def emit(context: Any, builder: Any, signature: Any, arguments: Any) -> None:
-        addresses = _addresses(context, builder, signature, arguments, _LINE)
+        addresses = _addresses(context, builder, signature, arguments, _BLOCK)
         words, chosen = (builder.load(address, align=8) for address in addresses[:2])
-        common = builder.and_(words, chosen)
-        builder.store(builder.xor(words, common), addresses[2], align=8)
-        builder.store(common, addresses[3], align=8)
+        common = builder.and_(words, builder.xor(chosen, _repeated(builder, arguments[3], _BLOCK)))
+        builder.store(builder.xor(words, common), addresses[0], align=8)
+        builder.store(common, addresses[2], align=8)
 
-    return numba.void(line, pattern, outside, inside), emit
+    return numba.void(block, pattern, peeled, numba.int64), emit
 
 
-def _merge_line(context: Any, target: Any, line: Any) -> Any:
+def _toggle(context: Any, target: Any, block: Any) -> Any:
+    def emit(context: Any, builder: Any, signature: Any, arguments: Any) -> None:
+        addresses = _addresses(context, builder, signature, arguments, _BLOCK)
+        toggled = builder.xor(*(builder.load(address, align=8) for address in addresses))
+        builder.store(toggled, addresses[0], align=8)
+
+    return numba.void(target, block), emit
+
+
+def _add_line(context: Any, target: Any, line: Any) -> Any:
     def emit(context: Any, builder: Any, signature: Any, arguments: Any) -> None:
         addresses = _addresses(context, builder, signature, arguments, _LINE)
-        merged = builder.or_(*(builder.load(address, align=8) for address in addresses))
-        builder.store(merged, addresses[0], align=8)
+        total = builder.add(*(builder.load(address, align=8) for address in addresses))
+        builder.store(total, addresses[0], align=8)
 
     return numba.void(target, line), emit
 
 
-def zero_lines(n_rows: int, n_lines: int) -> np.ndarray:
-    """int64 zeros, (rows, lines * LINE_WORDS), that start on a cache line."""
-    size = n_rows * n_lines * LINE_WORDS
+def _add_where(context: Any, numbers: Any, word: Any, amount: Any) -> Any:
+    def emit(context: Any, builder: Any, signature: Any, arguments: Any) -> None:
+        vector = ir.VectorType(ir.IntType(16), 64)
+        (address,) = _addresses(context, builder, signature, arguments, vector)
+        chosen = builder.bitcast(arguments[1], ir.VectorType(ir.IntType(1), 64))
+        added = builder.and_(builder.sext(chosen, vector), _repeated(builder, arguments[2], vector))
+        builder.store(builder.add(builder.load(address, align=2), added), address, align=2)
+
+    return numba.void(numbers, numba.int64, numba.uint16), emit
+
+
+def zero_words(*shape: int) -> np.ndarray:
+    """int64 zeros that start on a cache line."""
+    size = math.prod(shape)
     words = np.zeros(size + LINE_WORDS, np.int64)
-    return words[-words.ctypes.data % 64 // 8 :][:size].reshape(n_rows, n_lines * LINE_WORDS)
+    return words[-words.ctypes.data % 64 // 8 :][:size].reshape(shape)
 
 
 # The position of the lowest set bit of a word that is not 0.
@@ -93,9 +123,13 @@ lowest_bit: Callable[[int], int] = intrinsic(_lowest_bit)
 count_bits: Callable[[int], int] = intrinsic(_count_bits)
 # Ask for array[index] ahead of its use. An index past the end is harmless.
 prefetch: Callable[[np.ndarray, int], None] = intrinsic(_prefetch)
-# One bit for each word of a line that is not 0.
-used_words: Callable[[np.ndarray], int] = intrinsic(_used_words)
-# Write line & ~pattern to `outside`, and line & pattern to `inside`.
-divide_line: Callable[..., None] = intrinsic(_divide_line)
-# target |= line
-merge_line: Callable[[np.ndarray, np.ndarray], None] = intrinsic(_merge_line)
+# One bit for each of the first 64 items, such as the words of a block, that is not 0.
+used_items: Callable[[np.ndarray], int] = intrinsic(_used_items)
+# peeled = block & (pattern ^ flip), and those bits leave the block.
+peel: Callable[[np.ndarray, np.ndarray, np.ndarray, int], None] = intrinsic(_peel)
+# target ^= block
+toggle: Callable[[np.ndarray, np.ndarray], None] = intrinsic(_toggle)
+# target += line, for LINE_WORDS int64 numbers
+add_line: Callable[[np.ndarray, np.ndarray], None] = intrinsic(_add_line)
+# Add an amount to those of 64 uint16 numbers whose bit is set in a word.
+add_where: Callable[[np.ndarray, int, int], None] = intrinsic(_add_where)

@@ -10,12 +10,17 @@ from typing import NamedTuple
 import numpy as np
 from scipy import sparse
 
-from forest_core.engine.instructions import LINE_WORDS, zero_lines
+from forest_core.engine.instructions import (
+    BLOCK_ROWS,
+    BLOCK_WORDS,
+    LINE_WORDS,
+    used_items,
+    zero_words,
+)
 from forest_core.engine.jit import inlined, kernel
 from forest_core.engine.random import scramble
 
 SPARSE = -1
-TILE_ROWS = 64 * LINE_WORDS  # rows whose bits fill one cache line
 
 
 class Matrix(NamedTuple):
@@ -27,6 +32,11 @@ class Matrix(NamedTuple):
     features: np.ndarray  # uint32: the sparse features that are not zero, ascending in each row
     counts: np.ndarray  # uint8: their values
     nonzero: np.ndarray  # int64 (features, words): one bit per row, set where a count is not 0
+
+
+def empty_masks(n_masks: int, n_rows: int) -> np.ndarray:
+    """One bit per row, in whole blocks. An odd number of cache lines avoids conflicts."""
+    return zero_words(n_masks, -(-n_rows // BLOCK_ROWS) * BLOCK_WORDS + LINE_WORDS)
 
 
 def build_matrix(
@@ -47,7 +57,7 @@ def build_matrix(
         counts.indptr.astype(np.int64),
         np.require(counts.indices, np.int32, ["C", "W"]).view(np.uint32),
         np.require(counts.data, np.uint8, ["C", "W"]),
-        zero_lines(n_features, -(-n_rows // TILE_ROWS) | 1),  # an odd stride avoids cache conflicts
+        empty_masks(n_features, n_rows),
     )
     _mark_nonzero(matrix)
     return matrix
@@ -69,15 +79,6 @@ def take_rows(matrix: Matrix, rows: np.ndarray) -> Matrix:
     return build_matrix(counts, dense, dense_features(matrix), matrix.n_categories)
 
 
-def slice_rows(matrix: Matrix, rows: range) -> Matrix:
-    """A compact copy of consecutive rows, which must start a tile."""
-    nonzero = zero_lines(len(matrix.nonzero), -(-len(rows) // TILE_ROWS))
-    nonzero[:] = matrix.nonzero[:, rows.start // 64 :][:, : nonzero.shape[1]]
-    dense = matrix.dense[:, rows.start : rows.stop].copy()
-    row_start = matrix.row_start[rows.start : rows.stop + 1]
-    return matrix._replace(n_rows=len(rows), dense=dense, row_start=row_start, nonzero=nonzero)
-
-
 def feature_values(matrix: Matrix, feature: int) -> np.ndarray:
     """One feature as floats, however it is stored."""
     values = np.empty(matrix.n_rows)
@@ -90,6 +91,16 @@ def row_hashes(matrix: Matrix) -> np.ndarray:
     hashes = np.zeros(matrix.n_rows, np.uint64)
     _hash_rows(matrix, hashes)
     return hashes
+
+
+@inlined
+def fill_mask(mask: np.ndarray, flags: np.ndarray) -> None:
+    """Set the bits of the rows whose flag is not 0, and clear all others."""
+    whole = len(flags) >> 6
+    for word in range(len(mask)):
+        mask[word] = used_items(flags[64 * word :]) if word < whole else 0
+    for bit, flag in enumerate(flags[64 * whole :]):
+        mask[whole] |= int(flag != 0) << bit
 
 
 @inlined

@@ -2,14 +2,13 @@
 
 import numpy as np
 
-from forest_core.engine.bags import Bag, BagPlan, draw_bag, empty_bag
-from forest_core.engine.descend import NO_SWAP, Trail, Voting, vote_row
+from forest_core.engine.bags import BagPlan, draw_bags
 from forest_core.engine.jit import kernel
 from forest_core.engine.matrix import Matrix, value_at
-from forest_core.engine.predict import trail_for
 from forest_core.engine.random import below
 from forest_core.engine.threads import run_in_order
-from forest_core.engine.trees import LEAF, Trees, tree_at, tree_count
+from forest_core.engine.trees import LEAF, Trees, most_splits, tree_at, tree_count
+from forest_core.engine.votes import NO_SWAP, Trail, Voting, make_trail, vote_row
 from forest_core.progress import Progress
 
 
@@ -23,12 +22,12 @@ def permutation_importance(
     n_features = len(matrix.dense_index)
 
     def measure(tree: int) -> tuple[np.ndarray, np.ndarray]:
-        bag = empty_bag(plan)
-        draw_bag(plan, tree, bag)
-        rows = np.flatnonzero(bag.out_of_bag)
+        bag = draw_bags(plan, range(tree, tree + 1))
+        rows, random = np.flatnonzero(bag.out_of_bag), bag.random[0]
         falls, votes = np.zeros((n_features, plan.n_classes)), np.empty((2, plan.n_classes))
-        trails, tested = (trail_for(trees), trail_for(trees)), np.full(n_features, -1)
-        _add_falls(trees, tree, matrix, plan, bag, rows, voting, trails, tested, votes, falls)
+        own, swapped = (make_trail(most_splits(trees), plan.n_classes) for _ in range(2))
+        trails, tested = (own, swapped), np.full(n_features, -1)
+        _add_falls(trees, tree, matrix, plan, random, rows, voting, trails, tested, votes, falls)
         return falls, np.bincount(plan.labels[rows], minlength=plan.n_classes)
 
     falls, sizes = np.zeros((n_features, plan.n_classes)), np.zeros(plan.n_classes)
@@ -45,7 +44,7 @@ def _add_falls(
     index: int,
     matrix: Matrix,
     plan: BagPlan,
-    bag: Bag,
+    random: np.ndarray,
     rows: np.ndarray,
     voting: Voting,
     trails: tuple[Trail, Trail],
@@ -66,7 +65,7 @@ def _add_falls(
             if tested[feature] == row:
                 continue
             tested[feature] = row
-            value = value_at(matrix, rows[below(bag.random, len(rows))], feature)
+            value = value_at(matrix, rows[below(random, len(rows))], feature)
             if value != value_at(matrix, row, feature):
                 votes[1, label] = 0
                 vote_row(tree, matrix, row, (feature, value), voting, trails[1], votes[1])

@@ -2,41 +2,26 @@
 
 import numpy as np
 
-from forest_core.engine.descend import (
-    Trail,
-    Voting,
-    find_places,
-    make_trail,
-    reach_leaves,
-    start_with_all_rows,
-    vote_tile,
-)
+from forest_core.engine.descend import Descent, descend, make_descent
+from forest_core.engine.instructions import BLOCK_ROWS
 from forest_core.engine.jit import kernel
-from forest_core.engine.matrix import TILE_ROWS, Matrix, slice_rows
+from forest_core.engine.matrix import Matrix
 from forest_core.engine.threads import run_in_order, spans
-from forest_core.engine.trees import Trees, node_starts, tree_at, tree_count
+from forest_core.engine.trees import Trees, most_splits, tree_at, tree_count
+from forest_core.engine.votes import Voting, sum_votes
 from forest_core.progress import Progress, silent
-
-_ROWS_PER_TASK = 7 * TILE_ROWS  # their bits stay in cache while every tree passes over them
-
-
-def trail_for(trees: Trees) -> Trail:
-    return make_trail(int(np.diff(node_starts(trees)).max()), trees.arrays.draws.shape[1])
 
 
 def mean_votes(
     trees: Trees, matrix: Matrix, voting: Voting, threads: int, progress: Progress = silent
 ) -> np.ndarray:
     """Class probabilities, (rows, classes)."""
+    all_rows = np.ones((1, matrix.n_rows), bool)
 
-    def vote(rows: range) -> np.ndarray:
-        votes = np.zeros((len(rows), len(voting.class_weights)))
-        _vote(trees, slice_rows(matrix, rows), voting, trail_for(trees), votes)
-        return votes
+    def vote(block: range) -> np.ndarray:
+        return sum_votes(trees, matrix, block, all_rows, voting)
 
-    parts = run_in_order(
-        vote, spans(matrix.n_rows, _ROWS_PER_TASK), threads, progress, "Predicting"
-    )
+    parts = run_in_order(vote, spans(matrix.n_rows, BLOCK_ROWS), threads, progress, "Predicting")
     return np.vstack([np.empty((0, len(voting.class_weights))), *parts]) / tree_count(trees)
 
 
@@ -45,35 +30,21 @@ def find_leaves(
 ) -> np.ndarray:
     """Each row's leaf in each tree, (trees, rows). A gap with no side takes the larger branch."""
     leaves = np.empty((tree_count(trees), matrix.n_rows), np.int32)
+    all_rows = np.ones(matrix.n_rows, bool)
 
-    def find(rows: range) -> None:
-        _find_leaves(trees, slice_rows(matrix, rows), rows.start, trail_for(trees), leaves)
+    def find(block: range) -> None:
+        descent = make_descent(most_splits(trees))
+        _find_leaves(trees, matrix, block.start, all_rows, descent, leaves)
 
-    list(
-        run_in_order(
-            find, spans(matrix.n_rows, _ROWS_PER_TASK), threads, progress, "Finding leaves"
-        )
-    )
+    list(run_in_order(find, spans(matrix.n_rows, BLOCK_ROWS), threads, progress, "Finding leaves"))
     return leaves
 
 
 @kernel
-def _vote(trees: Trees, matrix: Matrix, voting: Voting, trail: Trail, votes: np.ndarray) -> None:
-    for index in range(len(trees.split_start) - 1):
-        tree = tree_at(trees, index)
-        for first in range(0, matrix.n_rows, TILE_ROWS):
-            start_with_all_rows(trail, matrix.n_rows, first)
-            vote_tile(tree, matrix, first, voting, trail, votes)
-
-
-@kernel
 def _find_leaves(
-    trees: Trees, matrix: Matrix, start: int, trail: Trail, leaves: np.ndarray
+    trees: Trees, matrix: Matrix, first: int, sent: np.ndarray, descent: Descent, leaves: np.ndarray
 ) -> None:
     for index in range(len(leaves)):
-        tree = tree_at(trees, index)
-        for first in range(0, matrix.n_rows, TILE_ROWS):
-            start_with_all_rows(trail, matrix.n_rows, first)
-            find_places(trail, reach_leaves(tree, matrix, first, trail))
-            for row in range(min(TILE_ROWS, matrix.n_rows - first)):
-                leaves[index, start + first + row] = trail.queues[1, trail.places[row], 0]
+        descend(tree_at(trees, index), matrix, first, sent, descent)
+        for row in range(min(BLOCK_ROWS, matrix.n_rows - first)):
+            leaves[index, first + row] = descent.leaves[descent.places[row]]

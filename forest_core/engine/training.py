@@ -4,8 +4,9 @@ from typing import NamedTuple
 
 import numpy as np
 
+from forest_core.engine.instructions import LINE_WORDS, zero_words
 from forest_core.engine.jit import inlined
-from forest_core.engine.matrix import SPARSE, Matrix
+from forest_core.engine.matrix import SPARSE, Matrix, empty_masks
 
 GAP_RANK = 0xFFFFFFFF
 NO_DEPTH_LIMIT = 2**31
@@ -72,12 +73,19 @@ class Training(NamedTuple):
 
 
 class Scratch(NamedTuple):
+    """A node's smaller child is one level below it, and its larger child takes over its level."""
+
+    entry_of: np.ndarray  # per row
     entries: np.ndarray  # the bag's rows; each node owns a stretch
     spare: np.ndarray
-    pending: np.ndarray  # nodes still to split: node, start, end, depth, histogram level
+    members: np.ndarray  # per level, its node's rows as a mask
+    forms: np.ndarray  # per level, whether its stretch and its mask are up to date
+    pending: np.ndarray  # per level, the node still to split: node, start, end, depth
     feature_order: np.ndarray
     candidates: np.ndarray  # the drawn features that are worth a look
     histograms: np.ndarray  # tallies (levels, classes, slots)
+    roots: np.ndarray  # tallies (classes, slots, LINE_WORDS trees)
+    row_tallies: np.ndarray  # one row's tally in each of those trees
     counted: np.ndarray  # per level, the stretch of `entries` that its histogram holds
     node_ranks: np.ndarray  # one dense feature's ranks in the current node
     node_bins: np.ndarray  # and their bins
@@ -109,18 +117,17 @@ def prepare(matrix: Matrix) -> Training:
         ranks[place, known] = values[known] if place in nominal else rank
         levels.append(distinct)
     level_start = np.cumsum([len(distinct) for distinct in levels], dtype=np.int64)
-    slots, all_levels = slots.astype(np.uint16), np.concatenate(levels)
     is_bit = (widths == 1) & (matrix.dense_index == SPARSE)
     return Training(
         matrix,
-        slots,
+        np.pad(slots.astype(np.uint16), (0, 3)),  # histograms read a little past a row's end
         page_start,
         n_pages,
         slot_start,
         is_bit,
         ranks,
         np.ascontiguousarray(ranks.T),
-        all_levels,
+        np.concatenate(levels),
         level_start,
     )
 
@@ -130,12 +137,17 @@ def make_scratch(training: Training, n_classes: int) -> Scratch:
     n_bins = max(BINS, int(training.matrix.n_categories.max())) + 1
     levels = n_rows.bit_length() + 1  # each level is for nodes of at most half the size
     return Scratch(
+        entry_of=np.empty(n_rows, np.int64),
         entries=np.empty(n_rows, np.int64),
         spare=np.empty(n_rows, np.int64),
-        pending=np.empty((levels + 1, 5), np.int64),
+        members=empty_masks(levels, n_rows),
+        forms=np.empty(levels, np.uint8),
+        pending=np.empty((levels, 4), np.int64),
         feature_order=np.empty(len(training.matrix.dense_index), np.uint32),
         candidates=np.empty(len(training.is_bit), np.uint32),
-        histograms=np.empty((levels, n_classes, training.slot_start[-1]), np.int64),
+        histograms=zero_words(levels, n_classes, int(training.slot_start[-1])),
+        roots=zero_words(n_classes, int(training.slot_start[-1]), LINE_WORDS),
+        row_tallies=zero_words(LINE_WORDS),
         counted=np.empty((levels, 2), np.int64),
         node_ranks=np.empty(n_rows, np.uint32),
         node_bins=np.empty(n_rows, np.uint16),

@@ -38,6 +38,10 @@ def tree_count(trees: Trees) -> int:
     return len(trees.split_start) - 1
 
 
+def most_splits(trees: Trees) -> int:
+    return int(np.diff(trees.split_start).max())
+
+
 def node_starts(trees: Trees) -> np.ndarray:
     return 2 * trees.split_start + np.arange(len(trees.split_start))
 
@@ -65,6 +69,24 @@ def set_size(n_categories: int) -> int:
 @inlined
 def in_set(sets: np.ndarray, offset: int, category: int) -> bool:
     return (sets[offset + (category >> 3)] >> (category & 7)) & 1 == 1
+
+
+@inlined
+def right_share(tree: Tree, split: int) -> float:
+    """How much of a row with a gap goes right."""
+    if tree.gap_side[split] != GAPS_BOTH:
+        return 1.0 if tree.gap_side[split] == GAPS_RIGHT else 0.0
+    left = right = 0.0
+    for label in range(tree.draws.shape[1]):
+        left += tree.draws[2 * split + 1, label]
+        right += tree.draws[2 * split + 2, label]
+    return right / (left + right)
+
+
+@inlined
+def goes_right(tree: Tree, split: int, value: float, nominal: bool) -> bool:
+    cut = tree.cut[split]
+    return in_set(tree.sets, int(cut), int(value)) if nominal else value > cut
 
 
 def room_for(n_trees: int, n_rows: int, n_classes: int, max_categories: int) -> Trees:

@@ -1,7 +1,6 @@
 """Signs that a forest's out-of-bag figures cannot be trusted."""
 
 import numpy as np
-import pandas as pd
 
 from forest_core.data.labels import Labels, label_text
 from forest_core.data.schema import Schema
@@ -76,11 +75,12 @@ def _kappa_alone(matrix: Matrix, feature: int, labels: np.ndarray) -> float:
         buckets[known] = values[known] + 1
     else:
         ranks = np.unique(values[known], return_inverse=True)[1]
-        by_class = pd.Series(ranks).groupby(labels[known]).agg(["mean", "size"]).sort_values("mean")
-        sorted_ranks, ends = np.sort(ranks), by_class["size"].cumsum().to_numpy()[:-1]
+        sizes = np.bincount(labels[known])
+        mean_ranks = np.bincount(labels[known], ranks)[sizes > 0] / sizes[sizes > 0]
+        sorted_ranks, ends = np.sort(ranks), sizes[sizes > 0][np.argsort(mean_ranks)].cumsum()[:-1]
         # A value tied across a boundary gets a bucket of its own.
         edges = np.unique([sorted_ranks[ends - 1] + 1, sorted_ranks[ends]])
         buckets[known] = np.searchsorted(edges, ranks, side="right") + 1
-    table = np.zeros((buckets.max() + 1, n_classes))
-    np.add.at(table, (buckets, labels), 1)
+    cells = np.bincount(buckets * n_classes + labels, minlength=(buckets.max() + 1) * n_classes)
+    table = cells.reshape(-1, n_classes)
     return float(kappa(table.T @ np.eye(n_classes)[table.argmax(axis=1)]))

@@ -11,11 +11,11 @@ from forest_core.data.describe import describe
 from forest_core.data.encode import encode
 from forest_core.data.labels import MISSING, Labels, encode_groups, encode_labels, label_text
 from forest_core.engine.bags import plan_bags
-from forest_core.engine.descend import Voting
 from forest_core.engine.ensemble import GrownForest, grow_forest
 from forest_core.engine.matrix import row_hashes
 from forest_core.engine.permutation import permutation_importance
 from forest_core.engine.training import NO_DEPTH_LIMIT, Growth, prepare
+from forest_core.engine.votes import Voting
 from forest_core.forest import diagnostics
 from forest_core.forest.model import ForestModel
 from forest_core.forest.settings import ForestSettings

@@ -12,9 +12,9 @@ from forest_core.data.labels import MISSING, Label, label_array, positive_class
 from forest_core.data.recipe import Recipe
 from forest_core.data.schema import Schema
 from forest_core.engine.bags import BagPlan, plan_bags
-from forest_core.engine.descend import Voting
 from forest_core.engine.matrix import Matrix
 from forest_core.engine.trees import Trees
+from forest_core.engine.votes import Voting
 from forest_core.forest.settings import ForestSettings
 from forest_core.notes import Notes
 from forest_core.scoring.ranking import mean_over_classes

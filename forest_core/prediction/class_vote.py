@@ -4,7 +4,7 @@ from functools import cache
 
 import numpy as np
 
-from forest_core.engine.bags import recover_bags
+from forest_core.engine.bags import draw_bags
 from forest_core.engine.matrix import Matrix, dense_features, feature_values
 from forest_core.engine.predict import find_leaves, mean_votes
 from forest_core.forest.model import ForestModel
@@ -23,7 +23,7 @@ class ClassVote:
         self._model, self._threads = model, threads
         leaves = find_leaves(model.trees, rows, threads)
         self._donors = donors_by_leaf(
-            model.trees, leaves, recover_bags(model.bag_plan, len(leaves))[0]
+            model.trees, leaves, draw_bags(model.bag_plan, range(len(leaves))).draws
         )
         self._values = cache(lambda feature: feature_values(rows, feature))
         self._starts = cache(

@@ -12,13 +12,13 @@ from forest_core.data.describe import describe
 from forest_core.data.encode import encode
 from forest_core.data.labels import MISSING, encode_labels
 from forest_core.data.schema import Schema
-from forest_core.engine.bags import plan_bags, recover_bags
-from forest_core.engine.descend import Voting
+from forest_core.engine.bags import draw_bags, plan_bags
 from forest_core.engine.ensemble import grow_forest
 from forest_core.engine.matrix import Matrix, build_matrix, dense_features, sparse_part, take_rows
 from forest_core.engine.predict import find_leaves
 from forest_core.engine.training import NO_DEPTH_LIMIT, Growth, prepare
 from forest_core.engine.trees import Trees
+from forest_core.engine.votes import Voting
 from forest_core.forest.learn import check_row_count
 from forest_core.forest.settings import check_whole
 from forest_core.notes import Notes, check_choice, counted, listed
@@ -190,7 +190,7 @@ def _grow(
     growth = Growth(NO_DEPTH_LIMIT, 1, int(len(matrix.dense_index) ** 0.5), False, weights)
     voting = Voting(weights, False)
     trees = grow_forest(prepare(matrix), plan, growth, voting, n_trees, threads, progress).trees
-    draws, out_of_bag = recover_bags(plan, n_trees)
+    draws, out_of_bag, _ = draw_bags(plan, range(n_trees))
     return trees, draws[:, :n_rows], out_of_bag[:, :n_rows]
 
 

@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 
 from forest_core import limits
-from forest_core.engine.bags import recover_bags
+from forest_core.engine.bags import draw_bags
 from forest_core.engine.matrix import Matrix, row_hashes
 from forest_core.engine.pairs import LeafIndex, Pairs, compare_rows
 from forest_core.engine.predict import find_leaves
@@ -80,7 +80,8 @@ def place_rows(
     twins = _training_twins(model.row_hashes, row_hashes(matrix))
     n_training = int((twins >= 0).sum())
     if n_training and out_of_bag:
-        counts[:, twins >= 0] = recover_bags(model.bag_plan, len(leaves))[1][:, twins[twins >= 0]]
+        bags = draw_bags(model.bag_plan, range(len(leaves)))
+        counts[:, twins >= 0] = bags.out_of_bag[:, twins[twins >= 0]]
         if never := int((~counts.any(axis=0)).sum()):
             notes.warn(f"{counted(never, 'row')} never left the bag, and so is near no other row.")
     elif n_training:

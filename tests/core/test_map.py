@@ -5,7 +5,7 @@ from sklearn.linear_model import LogisticRegression
 from sklearn.metrics import roc_auc_score
 
 from forest_core import ForestWarning
-from forest_core.engine.bags import recover_bags
+from forest_core.engine.bags import draw_bags
 from forest_core.estimators.inputs import as_table
 from forest_core.proximity import mapping
 from tests.samples import forest, patients, rng
@@ -22,7 +22,9 @@ def test_proximity_is_the_share_of_counted_trees_with_a_common_leaf():
     same = leaves[:, None] == leaves[None]
     with pytest.warns(ForestWarning, match="All trees are counted for 100 training rows"):
         np.testing.assert_allclose(fitted.proximity(X), same.mean(axis=2))
-    counts = np.vstack([recover_bags(fitted.model_.bag_plan, 70)[1].T, np.ones((20, 70), bool)])
+    counts = np.vstack(
+        [draw_bags(fitted.model_.bag_plan, range(70)).out_of_bag.T, np.ones((20, 70), bool)]
+    )
     both = counts[:, None] & counts[None]
     expected = (same & both).sum(axis=2) / np.maximum(both.sum(axis=2), 1)
     np.testing.assert_allclose(fitted.proximity(X[::-1], oob=True)[::-1, ::-1], expected)

@@ -4,18 +4,19 @@ from hypothesis import given
 from hypothesis import strategies as st
 from scipy import sparse
 
-from forest_core.engine.bags import draw_bag, empty_bag, plan_bags, recover_bags
-from forest_core.engine.descend import Voting
+from forest_core.engine.bags import draw_bags, plan_bags
 from forest_core.engine.ensemble import grow_forest
 from forest_core.engine.matrix import build_matrix, row_hashes
-from forest_core.engine.predict import mean_votes
+from forest_core.engine.predict import find_leaves, mean_votes
 from forest_core.engine.training import Growth, prepare
+from forest_core.engine.votes import Voting
 from forest_core.progress import silent
 from tests.engine import naive
 from tests.samples import rng
 
 KINDS = {
     "bit": lambda random, n: random.random(n) < 0.3,
+    "rare bit": lambda random, n: random.random(n) < 0.03,
     "count": lambda random, n: random.poisson(0.7, n),
     "number": lambda random, n: random.normal(size=n).round(1),
     "gappy": lambda random, n: np.where(random.random(n) < 0.3, np.nan, random.integers(-3, 4, n)),
@@ -24,7 +25,7 @@ KINDS = {
 
 
 def matrix_of(X, kinds, all_dense=False):
-    dense = np.array([all_dense or kind not in ("bit", "count") for kind in kinds])
+    dense = np.array([all_dense or kind not in ("bit", "rare bit", "count") for kind in kinds])
     counts = sparse.csr_matrix(np.where(dense, 0, X).astype(np.uint8))
     return build_matrix(
         counts, X[:, dense].T, np.flatnonzero(dense), [5 * (kind == "nominal") for kind in kinds]
@@ -39,13 +40,10 @@ def check_growth(X, kinds, labels, growth, sampling="bootstrap", n_trees=2):
     plan = plan_bags(labels, len(growth.class_weights), None, sampling, 7)
     voting = Voting(growth.class_weights, False)
     grown = grow_forest(prepare(matrix_of(X, kinds)), plan, growth, voting, n_trees, 1, silent)
-    gains, bag = 0, empty_bag(plan)
-    for index in range(n_trees):
-        draw_bag(plan, index, bag)
-        builder = naive.Builder(
-            X, [kind == "nominal" for kind in kinds], labels, bag.draws, growth, bag.random[0]
-        )
-        builder.check(naive.tree_of(grown.trees, index), np.flatnonzero(bag.draws))
+    gains, nominal = 0, [kind == "nominal" for kind in kinds]
+    for index, (draws, _, stream) in enumerate(zip(*draw_bags(plan, range(n_trees)), strict=True)):
+        builder = naive.Builder(X, nominal, labels, draws, growth, stream[0])
+        builder.check(naive.tree_of(grown.trees, index), np.flatnonzero(draws))
         gains += builder.gains
     if gains.sum() > 1e-6:
         np.testing.assert_allclose(grown.importance, gains / gains.sum(), atol=1e-7)
@@ -87,34 +85,71 @@ def test_wide_histograms_stay_exact_down_a_deep_tree(n_rows, width, top):
     )
 
 
+@pytest.mark.parametrize("others", [[], ["count", "gappy", "nominal"]])
+def test_large_nodes_stay_exact_as_their_rows_go_from_masks_to_lists_and_back(others):
+    random, kinds = rng(), ["rare bit"] * 12 + ["bit"] * 3 + others
+    X = table_of(random, kinds, 9000)
+    labels = (X[:, :6].any(axis=1) | (random.random(9000) < 0.02)).astype(int)
+    check_growth(X, kinds, labels, Growth(7, 1, 2, False, np.ones(2)))
+
+
+@pytest.mark.parametrize(("width", "top", "n_classes"), [(40, 1, 2), (40, 3, 3), (400, 255, 2)])
+def test_trees_whose_roots_are_counted_together_equal_those_grown_alone(width, top, n_classes):
+    random, weights = rng(), np.ones(n_classes)
+    X = (random.random((90, width)) < 0.2) * random.integers(1, top + 1, (90, width))
+    training = prepare(matrix_of(X.astype(float), ["count"] * width))
+    plan = plan_bags(random.integers(0, n_classes, 90), n_classes, None, "bootstrap", 0)
+    # Batches hold a 25th of the trees: here one, and then eight and three that share a pass.
+    alone, together = (
+        grow_forest(
+            training, plan, Growth(2, 2, 9, False, weights), Voting(weights, False), n, 1, silent
+        ).trees
+        for n in (25, 275)
+    )
+    for index in range(25):
+        np.testing.assert_equal(naive.tree_of(together, index), naive.tree_of(alone, index))
+
+
+def test_a_full_block_of_rows_can_reach_a_leaf_each():
+    X = (np.arange(8192)[:, None] >> np.arange(13) & 1).astype(float)
+    labels, weights = (X.sum(axis=1) % 2).astype(int), np.ones(2)
+    X, labels, kinds = np.tile(X, (20, 1)), np.tile(labels, 20), ["bit"] * 13
+    plan, voting = plan_bags(labels, 2, None, "bootstrap", 0), Voting(weights, False)
+    growth = Growth(99, 1, 1, False, weights)
+    trees = grow_forest(prepare(matrix_of(X, kinds)), plan, growth, voting, 1, 1, silent).trees
+    new = matrix_of(X[:8192], kinds)
+    assert len(np.unique(find_leaves(trees, new, 2))) == 8192
+    assert (mean_votes(trees, new, voting, 2)[:, 1] == labels[:8192]).all()
+
+
 @pytest.mark.parametrize("majority", [False, True])
 def test_predictions_and_out_of_bag_votes_match_a_recursive_descent(majority):
     random, kinds, weights = rng(), list(KINDS), np.array([1.0, 2.0, 3.5])
-    X, labels = table_of(random, kinds, 600), random.integers(0, 3, 600)
+    X, labels = table_of(random, kinds, 4200), random.integers(0, 3, 4200)
     plan, voting = plan_bags(labels, 3, None, "bootstrap", 1), Voting(weights, majority)
     grown = grow_forest(
-        prepare(matrix_of(X, kinds)), plan, Growth(99, 3, 2, False, weights), voting, 4, 1, silent
+        prepare(matrix_of(X, kinds)), plan, Growth(6, 3, 2, False, weights), voting, 3, 1, silent
     )
 
     def votes(rows):
         nominal, trees = (
             [kind == "nominal" for kind in kinds],
-            [naive.tree_of(grown.trees, each) for each in range(4)],
+            [naive.tree_of(grown.trees, each) for each in range(3)],
         )
         return np.array(
             [[naive.vote(tree, row, nominal, voting) for row in rows] for tree in trees]
         )
 
-    out_of_bag = recover_bags(plan, 4)[1][:, :, None]
+    out_of_bag = draw_bags(plan, range(3)).out_of_bag[:, :, None]
     with np.errstate(invalid="ignore"):
         np.testing.assert_allclose(
             grown.oob_probabilities, (votes(X) * out_of_bag).sum(0) / out_of_bag.sum(0)
         )
-    new = table_of(random, kinds, 530)
+    new = table_of(random, kinds, 4130)
     np.testing.assert_allclose(
         mean_votes(grown.trees, matrix_of(new, kinds), voting, 2), votes(new).mean(0)
     )
-    new[random.random(new.shape) < 0.3] = np.nan
+    new[random.random(new.shape) < 0.1] = np.nan
     np.testing.assert_allclose(
         mean_votes(grown.trees, matrix_of(new, kinds, True), voting, 2), votes(new).mean(0)
     )

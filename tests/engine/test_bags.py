@@ -1,14 +1,14 @@
 import numpy as np
 import pytest
 
-from forest_core.engine.bags import plan_bags, recover_bags
+from forest_core.engine.bags import draw_bags, plan_bags
 from tests.samples import rng
 
 LABELS = (np.arange(1000) < 10).astype(int)
 
 
 def bags(sampling, labels=LABELS, groups=None):
-    return recover_bags(plan_bags(labels, 2, groups, sampling, 0), 100)
+    return draw_bags(plan_bags(labels, 2, groups, sampling, 0), range(100))[:2]
 
 
 def test_a_bootstrap_leaves_about_a_third_out():
