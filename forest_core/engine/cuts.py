@@ -9,7 +9,8 @@ from forest_core.engine.jit import inlined
 from forest_core.engine.training import Growth, draws_in, rows_in
 
 NO_CUT = -math.inf
-_X_LOG_X = np.arange(2048) * np.log(np.maximum(np.arange(2048), 1))
+# np.log's last digit differs between NumPy versions, and would decide ties between splits.
+_X_LOG_X = np.array([draws * math.log(draws or 1) for draws in range(2048)])
 
 
 class Node(NamedTuple):
