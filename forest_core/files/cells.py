@@ -19,7 +19,7 @@ from forest_core.files.reading import is_parquet, read_table
 from forest_core.notes import listed, warn
 from forest_core.progress import Progress
 
-_ROW_INDEX = re.compile(r"Column 1|Unnamed: 0|__index_level_\d+__")  # as pandas and R write it
+_ROW_INDEX = re.compile(r"Unnamed: 0|__index_level_\d+__")  # as pandas names it
 
 
 @dataclass(frozen=True)

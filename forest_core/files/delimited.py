@@ -93,7 +93,7 @@ def _header(rows: Iterator[list[str]], width: int) -> list[str]:
                 )
             while not names[-1]:
                 names.pop()
-            names = [name or f"Column {place + 1}" for place, name in enumerate(names)]
+            names = [name or f"Unnamed: {place}" for place, name in enumerate(names)]  # as pandas
             limits.check(len(names), limits.FEATURES, "columns")
             check_unique(names)
             return names

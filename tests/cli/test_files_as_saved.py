@@ -5,7 +5,7 @@ from pathlib import Path
 import pandas as pd
 import pytest
 
-from forest_core import limits
+from forest_core import limits, load
 from tests.cli.conftest import text_table
 
 TRAIN = "train saved.csv --target state --trees 10 --model m --json"
@@ -65,6 +65,13 @@ def test_the_model_is_the_same_as_from_the_clean_file(forest, change):
     clean = Path("clinic.csv").read_text()
     assert SAME[change](clean) != clean
     assert model_id(forest, SAME[change](clean).encode()) == model_id(forest, clean.encode())
+
+
+def test_a_first_column_with_a_spreadsheets_default_name_is_a_feature(forest):
+    clean = Path("clinic.csv").read_text()
+    Path("saved.csv").write_text("Column 1" + clean[clean.index(",") :])
+    forest(TRAIN)
+    assert load("m").feature_names_in_[0] == "Column 1"
 
 
 @pytest.mark.parametrize("case", AMBIGUOUS)
