@@ -1,3 +1,4 @@
+from functools import partial
 from typing import TYPE_CHECKING, Any
 
 import knime.extension as knext
@@ -7,7 +8,7 @@ from forest_core.forest.settings import DEFAULTS, ForestSettings
 from forest_core.progress import Progress, part_of
 from nodes.shared import columns, settings
 from nodes.shared.ports import MODEL, ModelPort, ModelSpec
-from nodes.shared.running import CATEGORY, running, thread_count
+from nodes.shared.running import CATEGORY, running
 
 if TYPE_CHECKING:
     from forest_core.forest.model import ForestModel
@@ -182,6 +183,7 @@ class ForestLearner:
 
     def execute(self, context: knext.ExecutionContext, table: knext.Table) -> tuple[Any, ...]:
         with running(context) as progress:
+            from forest_core.engine.threads import interruptible, thread_count
             from forest_core.forest.learn import check_row_count, learn
             from forest_core.reports.forest import forest_section
             from forest_core.reports.page import render
@@ -191,7 +193,8 @@ class ForestLearner:
             group = columns.chosen(self.sampling.group_column)
             names = columns.feature_names(self.features, table.schema, self.target, group)
             data = read_table(table, [*names, self.target, group], part_of(progress, 0, 0.05))
-            model = learn(
+            job = partial(
+                learn,
                 {name: data[name] for name in names},
                 data[self.target],
                 self._settings(),
@@ -199,8 +202,8 @@ class ForestLearner:
                 groups=data[group] if group else None,
                 row_ids=row_ids(table) if self.keep_training_rows else None,
                 threads=thread_count(self.threads),
-                progress=part_of(progress, 0.05, 0.95),
             )
+            model = interruptible(job, part_of(progress, 0.05, 0.95))
             context.flow_variables["OOB error"] = model.oob_error
             tables = _tables(model, table, part_of(progress, 0.95, 1))
             return ModelPort.of(model), *tables, knext.view_html(render(forest_section(model)))

@@ -4,7 +4,7 @@ from typing import TYPE_CHECKING, Any
 import knime.extension as knext
 
 from forest_core.data.labels import label_text, split_labels
-from forest_core.data.names import class_named_by, unique_names
+from forest_core.data.names import class_named_by, is_confidence, unique_names
 from nodes.shared import columns, settings
 from nodes.shared.running import CATEGORY, running
 
@@ -83,7 +83,7 @@ class KappaScorer:
         predictions = [
             column.name
             for column in schema
-            if _PREDICTION.fullmatch(column.name) and not column.name.endswith("(Confidence)")
+            if _PREDICTION.fullmatch(column.name) and not is_confidence(column.name)
         ]
         if predictions and not self.predicted:
             self.predicted = predictions[-1]

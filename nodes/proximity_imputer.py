@@ -1,12 +1,14 @@
+from functools import partial
 from typing import Any
 
 import knime.extension as knext
 
 from forest_core import limits
 from forest_core.progress import part_of
+from forest_core.proximity.defaults import IMPUTER_ROUNDS, IMPUTER_TREES
 from nodes.shared import columns, filling, settings
 from nodes.shared.ports import IMPUTER, ImputerPort, ImputerSpec
-from nodes.shared.running import CATEGORY, running, thread_count
+from nodes.shared.running import CATEGORY, running
 
 
 class Method(knext.EnumParameterOptions):
@@ -67,13 +69,17 @@ class ProximityImputer:
     trees = knext.IntParameter(
         "Trees per round",
         "More trees give steadier values.",
-        100,
+        IMPUTER_TREES,
         min_value=1,
         max_value=limits.TREES,
         is_advanced=True,
     )
     max_rounds = knext.IntParameter(
-        "Most rounds", "The limit if the values do not settle.", 10, min_value=1, is_advanced=True
+        "Most rounds",
+        "The limit if the values do not settle.",
+        IMPUTER_ROUNDS,
+        min_value=1,
+        is_advanced=True,
     )
     correction = knext.BoolParameter(
         "Linear correction",
@@ -97,6 +103,7 @@ class ProximityImputer:
 
     def execute(self, context: knext.ExecutionContext, table: knext.Table) -> tuple[Any, ...]:
         with running(context) as progress:
+            from forest_core.engine.threads import interruptible, thread_count
             from forest_core.proximity.impute import impute
             from forest_core.reports.imputation import imputation_section
             from forest_core.reports.page import render
@@ -105,7 +112,8 @@ class ProximityImputer:
             target = columns.chosen(self.target)
             names = columns.feature_names(self.features, table.schema, target)
             data = read_table(table, [*names, target], part_of(progress, 0, 0.05))
-            result = impute(
+            job = partial(
+                impute,
                 {name: data[name] for name in names},
                 data[target] if target else None,
                 method=self.method.lower(),
@@ -114,8 +122,8 @@ class ProximityImputer:
                 correct=self.correction,
                 seed=self.seed,
                 threads=thread_count(self.threads),
-                progress=part_of(progress, 0.05, 0.95),
             )
+            result = interruptible(job, part_of(progress, 0.05, 0.95))
             output = changed(
                 table,
                 lambda batch, rows, _: filling.filled_batch(

@@ -1,4 +1,5 @@
 from collections import Counter
+from functools import partial
 
 import knime.extension as knext
 import pyarrow as pa
@@ -6,7 +7,7 @@ import pyarrow as pa
 from forest_core.progress import Progress
 from nodes.shared import columns, filling, settings
 from nodes.shared.ports import IMPUTER, ImputerPort, ImputerSpec
-from nodes.shared.running import CATEGORY, running, thread_count
+from nodes.shared.running import CATEGORY, running
 
 
 @knext.node(
@@ -40,16 +41,16 @@ class ProximityImputerApply:
     ) -> knext.BatchOutputTable:
         with running(context) as progress:
             from forest_core.data.encode import warn_unseen
+            from forest_core.engine.threads import interruptible, thread_count
             from nodes.shared.tables import changed, read_batch
 
-            imputer, schema = port.load(), table.schema
+            imputer, schema, threads = port.load(), table.schema, thread_count(self.threads)
             names = [column.name for column in imputer.schema.columns]
             all_unseen: Counter[str] = Counter()
 
             def fill(batch: pa.RecordBatch, rows: slice, part: Progress) -> pa.RecordBatch:
-                fillings, unseen = imputer.fill(
-                    read_batch(batch, schema, names), thread_count(self.threads), part
-                )
+                job = partial(imputer.fill, read_batch(batch, schema, names), threads)
+                fillings, unseen = interruptible(job, part)
                 all_unseen.update(unseen)
                 return filling.filled_batch(batch, fillings, self.mark_filled)
 

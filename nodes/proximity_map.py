@@ -1,3 +1,4 @@
+from functools import partial
 from typing import Any
 
 import knime.extension as knext
@@ -5,10 +6,11 @@ import knime.extension as knext
 from forest_core import limits
 from forest_core.data.names import MAP_COLUMNS
 from forest_core.progress import part_of
+from forest_core.proximity.defaults import DISTANCE_ROWS
 from nodes.shared import columns, settings
 from nodes.shared.ports import MODEL, ModelPort, ModelSpec
 from nodes.shared.predicting import model_columns
-from nodes.shared.running import CATEGORY, running, thread_count
+from nodes.shared.running import CATEGORY, running
 
 
 @knext.node(
@@ -44,7 +46,7 @@ class ProximityMap:
         "Rows in the distance matrix",
         "A larger table is sampled, with every class represented. The coordinates always "
         "cover all rows.",
-        1000,
+        DISTANCE_ROWS,
         min_value=2,
         max_value=limits.MATRIX_ROWS,
     )
@@ -69,6 +71,7 @@ class ProximityMap:
         self, context: knext.ExecutionContext, port: ModelPort, table: knext.Table
     ) -> tuple[Any, ...]:
         with running(context) as progress:
+            from forest_core.engine.threads import interruptible, thread_count
             from forest_core.proximity.mapping import map_rows
             from forest_core.reports.mapping import map_section
             from forest_core.reports.page import render
@@ -85,7 +88,8 @@ class ProximityMap:
                 None,
             )
             data = read_table(table, [*names, target], part_of(progress, 0, 0.05))
-            result = map_rows(
+            job = partial(
+                map_rows,
                 model,
                 {name: data[name] for name in names},
                 data[target] if target else None,
@@ -93,8 +97,8 @@ class ProximityMap:
                 max_distance_rows=self.max_distance_rows,
                 seed=self.seed,
                 threads=thread_count(self.threads),
-                progress=part_of(progress, 0.05, 0.95),
             )
+            result = interruptible(job, part_of(progress, 0.05, 0.95))
             sampled = [ids[row] for row in result.sample]
             return (
                 appended(

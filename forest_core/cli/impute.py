@@ -10,6 +10,7 @@ from forest_core.cli import options
 from forest_core.cli.terminal import progress_bar, say
 from forest_core.files.options import FileOptions
 from forest_core.notes import counted
+from forest_core.proximity.defaults import IMPUTER_ROUNDS, IMPUTER_TREES
 
 
 @options.reads_files
@@ -25,8 +26,10 @@ def impute(
         str,
         Option(metavar="leak_free|classic", help="Classic writes the label into the filled cells."),
     ] = "leak_free",
-    trees: Annotated[int, Option(help="Trees per round.")] = 100,
-    max_rounds: Annotated[int, Option(help="Rounds stop earlier once the values settle.")] = 10,
+    trees: Annotated[int, Option(help="Trees per round.")] = IMPUTER_TREES,
+    max_rounds: Annotated[
+        int, Option(help="Rounds stop earlier once the values settle.")
+    ] = IMPUTER_ROUNDS,
     correction: Annotated[
         bool, Option(help="Correct the leak-free means by how a row differs from its donors.")
     ] = True,
@@ -44,7 +47,6 @@ def impute(
     threads: options.Threads = 0,
 ) -> None:
     """Fill the gaps in a table from the rows that a forest finds similar."""
-    import numpy as np
     import pyarrow as pa
 
     from forest_core.data.encode import warn_unseen
@@ -54,7 +56,12 @@ def impute(
     from forest_core.files.reading import check_columns
     from forest_core.files.writing import as_text, write_batches
     from forest_core.proximity import impute as fitting
-    from forest_core.proximity.put_back import filled_names, new_values, replace_cells
+    from forest_core.proximity.put_back import (
+        filled_names,
+        new_values,
+        new_values_for_text,
+        replace_cells,
+    )
     from forest_core.reports.imputation import imputation_section
     from forest_core.reports.page import render
     from forest_core.storage.files import read_stored
@@ -63,7 +70,7 @@ def impute(
     if apply and (save or report):
         raise BadParameter("--apply fits nothing, so there is nothing for --save or --report.")
     options.check_outputs([output, save, report], [data, *filter(None, [apply])])
-    cores = thread_count(threads or -1)
+    cores = thread_count(threads)
     with progress_bar() as progress:
         cells = read_cells(data, file, progress)
         names = cells.table.column_names
@@ -96,12 +103,10 @@ def impute(
     arrays = {name: cells.table[name].combine_chunks() for name in names}
     for filling in fillings:
         name = filling.column.name
-        values = new_values(columns[name], filling)
         if cells.is_text:
-            # Text has no type, so the training rows say whether it holds whole numbers.
-            if filling.all_whole and pa.types.is_floating(values.type):
-                values = pa.array(np.floor(filling.values + 0.5) + 0.0)
-            values = as_text(values, file)
+            values = as_text(new_values_for_text(columns[name], filling), file)
+        else:
+            values = new_values(columns[name], filling)
         arrays[name] = replace_cells(arrays[name], filling.rows, values)
     if mark_filled:
         arrays[unique_names([FILLED_COLUMN], names)[0]] = filled_names(

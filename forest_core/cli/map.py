@@ -11,6 +11,7 @@ from forest_core.cli.terminal import progress_bar, say
 from forest_core.files.options import FileOptions
 from forest_core.notes import counted
 from forest_core.progress import part_of
+from forest_core.proximity.defaults import DISTANCE_ROWS
 
 
 @options.reads_files
@@ -26,7 +27,7 @@ def map_samples(
     distances: Annotated[Path | None, Option(metavar="FILE", help="The distance matrix.")] = None,
     max_distance_rows: Annotated[
         int, Option(help="Above this, the matrix covers a stratified sample.")
-    ] = 1000,
+    ] = DISTANCE_ROWS,
     all_trees: Annotated[
         bool, Option("--all-trees", help="Count training rows in every tree, which flatters.")
     ] = False,
@@ -51,7 +52,7 @@ def map_samples(
     from forest_core.storage.models import model_from_bytes
 
     options.check_outputs([report, output, distances], [model, data])
-    forest, cores = model_from_bytes(read_stored(model))[0], thread_count(threads or -1)
+    forest, cores = model_from_bytes(read_stored(model))[0], thread_count(threads)
     with progress_bar() as progress:
         cells = read_cells(data, file, part_of(progress, 0, 0.05))
         names, made = cells.table.column_names, {}

@@ -52,7 +52,7 @@ def predict(
 
     check_choice("--part-format", part_format, ("csv", "csv.gz", "tsv", "parquet"))
     screening = ScreenOptions(file, smiles, radius, threshold, missing_values, hits_only)
-    cores, skipped = thread_count(threads or -1), 0
+    cores, skipped = thread_count(threads), 0
     with progress_bar() as progress:
         if scheduler or names_many_files(data):
             screened, skipped = screen_files(

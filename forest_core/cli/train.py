@@ -127,7 +127,7 @@ def train(
             find_class(encode_labels(y, f"the target '{target}'").classes, positive)
         names = feature or ([] if smiles else cells.names_except(special))
         columns = cells.features(name for name in names if name not in special)
-        recipe, cores = None, thread_count(threads or -1)
+        recipe, cores = None, thread_count(threads)
         groups = cells.text(group).to_pylist() if group else None
         if smiles:
             extra = DESCRIPTORS if descriptors else ()

@@ -40,6 +40,11 @@ def unique_names(wanted: Iterable[str], taken: Iterable[str]) -> list[str]:
     return names
 
 
+def is_confidence(column: str) -> bool:
+    """KNIME's name for the probability of whichever class was predicted."""
+    return column.endswith("(Confidence)")
+
+
 def class_in_name(column: str, target: str | None = None) -> str | None:
     """The class in a name such as `P (activity=active)`, for the given target or for any."""
     named = ".*?" if target is None else re.escape(target)

@@ -1,8 +1,8 @@
-"""Run kernels on threads while the calling thread reports progress and can cancel."""
+"""Run work on threads while the calling thread reports progress and can cancel."""
 
 from collections import deque
 from collections.abc import Callable, Iterator, Sequence
-from concurrent.futures import ThreadPoolExecutor, wait
+from concurrent.futures import CancelledError, ThreadPoolExecutor, wait
 from itertools import islice
 from typing import Any, TypeVar
 
@@ -32,10 +32,10 @@ event.register("numba:compile", _WATCH)
 
 
 def thread_count(n_jobs: int | None) -> int:
-    """scikit-learn's convention: None is one thread, -1 every core, -2 all but one."""
+    """scikit-learn's convention: None is one thread, -1 every core, -2 all but one. 0 is as -1."""
     if n_jobs is None:
         return 1
-    return n_jobs if n_jobs > 0 else max(1, cpu_count() + 1 + n_jobs)
+    return n_jobs if n_jobs > 0 else max(1, cpu_count() + min(n_jobs + 1, 0))
 
 
 def run_in_order(
@@ -59,6 +59,29 @@ def run_in_order(
             yield future.result()
     finally:
         pool.shutdown(wait=False, cancel_futures=True)
+
+
+def interruptible(job: Callable[..., Result], progress: Progress) -> Result:
+    """Run `job(progress=...)` on a thread, so that it can be cancelled during a silent step too.
+
+    The caller is free at once. The job itself ends at its next report.
+    """
+    latest, abandoned = (0.0, "Preparing"), False
+
+    def report(done: float, message: str) -> None:
+        nonlocal latest
+        if abandoned:
+            raise CancelledError
+        latest = done, message
+
+    def repeat(_: float, message: str) -> None:
+        progress(latest[0], message or latest[1])
+
+    try:
+        (result,) = run_in_order(lambda run: run(progress=report), [job], 1, repeat, "")
+        return result
+    finally:
+        abandoned = True
 
 
 def spans(length: int, size: int) -> list[range]:

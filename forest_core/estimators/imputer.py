@@ -16,6 +16,7 @@ from forest_core.data.columns import from_frame
 from forest_core.data.encode import warn_unseen
 from forest_core.estimators.inputs import as_matrix, as_seed, as_threads
 from forest_core.progress import Progress, silent
+from forest_core.proximity.defaults import IMPUTER_ROUNDS, IMPUTER_TREES
 from forest_core.proximity.impute import impute
 from forest_core.proximity.imputer import Filling, Imputer
 from forest_core.proximity.put_back import filled_series
@@ -43,8 +44,8 @@ class ProximityImputer(OneToOneFeatureMixin, TransformerMixin, BaseEstimator):
         self,
         method: str = "leak_free",
         *,
-        n_estimators: int = 100,
-        max_rounds: int = 10,
+        n_estimators: int = IMPUTER_TREES,
+        max_rounds: int = IMPUTER_ROUNDS,
         correction: bool = True,
         n_jobs: int | None = -1,
         random_state: Any = 0,

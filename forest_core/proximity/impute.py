@@ -24,6 +24,7 @@ from forest_core.forest.settings import check_whole
 from forest_core.notes import Notes, check_choice, counted, listed
 from forest_core.progress import Progress, part_of, silent
 from forest_core.proximity import correction
+from forest_core.proximity.defaults import IMPUTER_ROUNDS, IMPUTER_TREES
 from forest_core.proximity.donors import (
     Neighbours,
     donors_by_leaf,
@@ -55,8 +56,8 @@ def impute(
     y: Any = None,
     *,
     method: str = "leak_free",
-    n_trees: int = 100,
-    max_rounds: int = 10,
+    n_trees: int = IMPUTER_TREES,
+    max_rounds: int = IMPUTER_ROUNDS,
     correct: bool = True,
     seed: int = 0,
     threads: int = 1,

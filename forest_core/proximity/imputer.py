@@ -16,7 +16,6 @@ from forest_core.engine.trees import Trees
 from forest_core.progress import Progress, silent
 from forest_core.proximity.correction import corrected, differences
 from forest_core.proximity.donors import (
-    Neighbours,
     donors_by_leaf,
     refine_new_rows,
     steady,
@@ -109,13 +108,10 @@ class Imputer:
             threads,
             progress,
         )
-        return self.correct(neighbours, own, matrix.dense)
-
-    def correct(self, neighbours: Neighbours, own: np.ndarray, filled: np.ndarray) -> np.ndarray:
         if self.precision is None:
-            return filled
+            return matrix.dense
         found = differences(neighbours, own, self.donor_values, self.n_categories)
-        return corrected(found, self.precision, filled, self.n_categories)
+        return corrected(found, self.precision, matrix.dense, self.n_categories)
 
     def fillings(self, values: np.ndarray, empty: np.ndarray) -> list[Filling]:
         """From values in `units`. Numbers are kept within the range that was observed."""

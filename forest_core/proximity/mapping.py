@@ -19,6 +19,7 @@ from forest_core.forest.model import ForestModel
 from forest_core.forest.settings import check_whole
 from forest_core.notes import Notes, counted
 from forest_core.progress import Progress, part_of, silent
+from forest_core.proximity.defaults import DISTANCE_ROWS
 from forest_core.proximity.pairwise import place_rows
 
 LANDMARKS = 2000
@@ -54,7 +55,7 @@ def map_rows(
     y: Any = None,
     *,
     out_of_bag: bool = True,
-    max_distance_rows: int = 1000,
+    max_distance_rows: int = DISTANCE_ROWS,
     seed: int = 0,
     threads: int = 1,
     progress: Progress = silent,

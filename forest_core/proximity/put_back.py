@@ -25,8 +25,12 @@ def filled_series(series: pd.Series, filling: Filling) -> pd.Series:
     return series
 
 
+def _rounded(values: np.ndarray) -> np.ndarray:
+    return np.floor(values + 0.5)
+
+
 def _typed_values(series: pd.Series, filling: Filling) -> np.ndarray:
-    whole = np.floor(filling.values + 0.5)
+    whole = _rounded(filling.values)
     kind = types.infer_dtype(series)
     if filling.column.categories:
         texts = np.array(filling.column.categories, object)[whole.astype(int)]
@@ -53,6 +57,13 @@ def _typed_values(series: pd.Series, filling: Filling) -> np.ndarray:
 def new_values(series: pd.Series, filling: Filling) -> pa.Array:
     """The values for the gaps of `series`, in its type."""
     return pa.array(_typed_values(series, filling), from_pandas=True)
+
+
+def new_values_for_text(series: pd.Series, filling: Filling) -> pa.Array:
+    """A text file has no types, so the training rows say whether a column holds whole numbers."""
+    values = new_values(series, filling)
+    is_whole = filling.all_whole and pa.types.is_floating(values.type)
+    return pa.array(_rounded(filling.values)) if is_whole else values
 
 
 def replace_cells(values: pa.Array, rows: np.ndarray, new: pa.Array) -> pa.Array:

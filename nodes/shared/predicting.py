@@ -1,14 +1,17 @@
 """What both predictors do."""
 
+from functools import partial
 from typing import Any
 
 import knime.extension as knext
+import pyarrow as pa
 
 from forest_core.data.names import predictor_names
 from forest_core.data.schema import Schema
+from forest_core.progress import Progress
 from nodes.shared.columns import check_features, is_feature, with_columns
 from nodes.shared.ports import ModelPort, ModelSpec, ThresholdPort
-from nodes.shared.running import running, thread_count
+from nodes.shared.running import running
 
 
 class MissingValues(knext.EnumParameterOptions):
@@ -53,19 +56,20 @@ def predict(
     table: knext.Table,
 ) -> knext.BatchOutputTable:
     with running(context) as progress:
+        from forest_core.engine.threads import interruptible, thread_count
         from forest_core.prediction.predictor import Predictor
         from nodes.shared.tables import appended, read_batch
 
         model, cut, schema = port.load(), threshold.load() if threshold else None, table.schema
         predictor = Predictor(model, cut, node.missing_values.lower(), thread_count(node.threads))
         names = model_columns(model.schema, model.target, schema)
+
+        def columns_for(batch: pa.RecordBatch, rows: slice, part: Progress) -> list[pa.Array]:
+            job = partial(predictor.probabilities, read_batch(batch, schema, names))
+            return predictor.output_columns(interruptible(job, part))
+
         output = appended(
-            table,
-            predictor_names(model.target, model.classes),
-            lambda batch, _, part: predictor.output_columns(
-                predictor.probabilities(read_batch(batch, schema, names), part)
-            ),
-            progress,
+            table, predictor_names(model.target, model.classes), columns_for, progress
         )
         predictor.warn()
         return output

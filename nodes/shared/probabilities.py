@@ -3,7 +3,7 @@
 import knime.extension as knext
 
 from forest_core.data.labels import Label, label_key
-from forest_core.data.names import class_in_name, class_named_by
+from forest_core.data.names import class_in_name, class_named_by, is_confidence
 from nodes.shared.columns import chosen, is_double, required
 
 HELP = (
@@ -23,8 +23,7 @@ def guess(schema: knext.Schema, target: str, setting: str | None) -> str | None:
     if not setting and named_columns(schema, target):
         return setting
     doubles = [column.name for column in schema if is_double(column) and column.name != target]
-    # A confidence is the probability of whichever class was predicted.
-    doubles = [name for name in doubles if not name.endswith("(Confidence)")]
+    doubles = [name for name in doubles if not is_confidence(name)]
     return required(schema, setting or next(reversed(doubles), None), "probability", is_double).name
 
 

@@ -44,9 +44,3 @@ def running(context: knext.ExecutionContext) -> Iterator[Progress]:
     if messages:
         context.set_warning("\n".join(messages))
     context.set_progress(1.0, "Done")
-
-
-def thread_count(setting: int) -> int:
-    from forest_core.engine import threads
-
-    return threads.thread_count(setting or -1)

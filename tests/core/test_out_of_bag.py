@@ -1,8 +1,12 @@
+import threading
+from concurrent.futures import CancelledError
+
 import numpy as np
 import pytest
 from sklearn.metrics import roc_auc_score
 
 from forest_core import ForestWarning
+from forest_core.engine.threads import interruptible
 from forest_core.notes import collected_warnings
 from tests.samples import fingerprints, forest, patients, rng
 
@@ -96,3 +100,23 @@ def test_raising_from_the_progress_callback_cancels():
         forest(500).fit(*fingerprints(), progress=progress)
     assert seen == sorted(seen)
     assert seen[-1] < 0.3
+
+
+def test_a_job_can_be_cancelled_in_a_silent_step_and_then_ends_at_its_next_report():
+    resume, ended = threading.Event(), threading.Event()
+
+    def job(progress):
+        progress(0.5, "Silent step")
+        resume.wait(60)
+        with pytest.raises(CancelledError):
+            progress(0.6, "Next step")
+        ended.set()
+
+    def cancel(done, message):
+        if (done, message) == (0.5, "Silent step"):
+            raise KeyboardInterrupt
+
+    with pytest.raises(KeyboardInterrupt):
+        interruptible(job, cancel)
+    resume.set()
+    assert ended.wait(60)

@@ -30,7 +30,7 @@ def both_predictions(run, model, threshold, compounds, folder):
         )
         == 0
     )
-    shell = pd.read_csv(folder / "out.csv", float_precision="round_trip")
+    shell = pd.read_csv(folder / "out.csv", engine="pyarrow")  # reads every digit
     knime = run("thresholded_predictor", model, threshold, compounds).outputs[0].to_pandas()
     return (each.iloc[:, -3:].to_dict("list") for each in (shell, knime))
 
