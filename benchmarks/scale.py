@@ -13,6 +13,8 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
+from rdkit import Chem
+from rdkit.Chem import rdFingerprintGenerator
 from scipy import sparse
 
 from benchmarks.assays import morgan_bits, parser_with_data, print_table, read_assay
@@ -75,12 +77,33 @@ def screen(folder: Path, n_rows: int, threads: int) -> Work:
     )
 
 
+def _fingerprint(smiles: list[str]) -> None:
+    generator = rdFingerprintGenerator.GetMorganGenerator(2, fpSize=2048)
+    for each in smiles:
+        generator.GetFingerprint(Chem.MolFromSmiles(each))
+
+
+def rdkit_alone(folder: Path, n_rows: int, threads: int) -> Work:
+    """The peer for `screen`: processes that share nothing and only make fingerprints."""
+    smiles = np.resize(pd.read_csv(folder / "assay.csv")["smiles"].to_numpy(), n_rows)
+    shares = [share.tolist() for share in np.array_split(smiles, threads)]
+
+    def work() -> None:
+        with ProcessPoolExecutor(threads, multiprocessing.get_context("fork")) as pool:
+            list(pool.map(_fingerprint, shares))
+
+    return work
+
+
 CASES = {
     "threads": [(train, 49_035, 1), (train, 49_035, 2)],
     "rows": [(train, 50_000, 2), (train, 500_000, 2)],
     "impute": [(impute, 10_000, 2), (impute, 100_000, 2)],
     "map": [(draw_map, 49_035, 2)],
-    "screen": [(screen, 20_000, 1), (screen, 200_000, 1), (screen, 200_000, 2)],
+    "screen": [
+        (screen, 20_000, 1),
+        *((work, 200_000, cores) for cores in (1, 2) for work in (screen, rdkit_alone)),
+    ],
 }
 
 

@@ -3,6 +3,9 @@
 Peers take seconds per tree, so each library grows only as many trees as fit in --seconds. Its time
 per tree is the slope between a small and a large forest, which leaves its set-up out; ours is the
 whole of a full fit, with input checks and out-of-bag figures. Both favour the peers.
+
+A shared machine changes speed from minute to minute. So ours and its closest rivals take turns for
+several rounds, and each ratio is worked out within a round.
 """
 
 import time
@@ -32,6 +35,7 @@ from forest_core.data.molecules import DESCRIPTORS, featurize
 from forest_core.data.recipe import Recipe
 
 LARGE, SMALL = "CHEMBL1614421", "CHEMBL1909088"
+SKLEARN = [SKLEARN_SPARSE, SKLEARN_DENSE]
 WORK = ("depth15", "unlimited", "descriptors", "small", "numbers", "predict")
 
 
@@ -115,17 +119,32 @@ def holdout_auc(name: str, task: Task) -> float:
     return float(np.mean([roc_auc_score(task.new_y, each) for each in predictions]))
 
 
-def compare(work: str, task: Task, names: list[str], seconds: float) -> dict[str, Any]:
+def take_turns(measure: Callable[[str], float], names: list[str], rounds: int) -> pd.DataFrame:
+    """Times per round and library. Those that cannot decide a ratio run in the first round only."""
+    first = pd.Series({name: measure(name) for name in names})
+    peers = first.drop([OURS, OUR_DEFAULTS], errors="ignore")
+    rivals = {OURS, *peers.index[peers < 2 * peers.min()], peers.filter(SKLEARN).idxmin()}
+    later = [{name: measure(name) for name in names if name in rivals} for _ in range(rounds - 1)]
+    return pd.DataFrame([first.to_dict(), *later])
+
+
+def lead_over(peers: pd.DataFrame, ours: pd.Series) -> str:
+    """Over the peer with the lowest median time: the median ratio, and the lowest and highest."""
+    ratios = peers[peers.median().idxmin()] / ours
+    return f"{ratios.median():.1f}x ({ratios.min():.1f} to {ratios.max():.1f})"
+
+
+def compare(work: str, task: Task, names: list[str], seconds: float, rounds: int) -> dict[str, Any]:
     reference = SKLEARN_DENSE if work == "numbers" else SKLEARN_SPARSE
     names = [name for name in names if name != SKLEARN_SPARSE or sparse.issparse(task.X)]
     measure = prediction_time if work == "predict" else partial(training_time, seconds=seconds)
-    times = {name: 1000 * measure(name, task) for name in names}
-    others = {name: each for name, each in times.items() if name not in (OURS, OUR_DEFAULTS)}
-    sklearn = min(others.get(name, np.inf) for name in (SKLEARN_SPARSE, SKLEARN_DENSE))
-    row: dict[str, Any] = {"Work": work, **times}
-    row |= {
-        "Against scikit-learn": f"{sklearn / times[OURS]:.1f}x",
-        "Against the fastest": f"{min(others.values()) / times[OURS]:.1f}x",
+    times = 1000 * take_turns(partial(measure, task=task), names, rounds)
+    peers = times.drop(columns=[OURS, OUR_DEFAULTS], errors="ignore")
+    row: dict[str, Any] = {
+        "Work": work,
+        **times.median().to_dict(),
+        "Against scikit-learn": lead_over(peers.filter(SKLEARN), times[OURS]),
+        "Against the fastest": lead_over(peers, times[OURS]),
     }
     if work != "predict":
         row["AUC, ours / scikit-learn"] = (
@@ -137,16 +156,24 @@ def compare(work: str, task: Task, names: list[str], seconds: float) -> dict[str
 def main() -> None:
     parser = parser_with_data(__doc__)
     parser.add_argument("--work", nargs="+", choices=WORK, default=WORK)
-    parser.add_argument("--skip", nargs="+", choices=list(PEERS)[1:], default=[])
+    parser.add_argument(
+        "--skip",
+        nargs="+",
+        choices=[name for name in PEERS if name not in (OURS, *SKLEARN)],
+        default=[],
+    )
     parser.add_argument("--seconds", type=float, default=2, help="the least to time a peer for")
+    parser.add_argument("--rounds", type=int, default=5)
     arguments = parser.parse_args()
     names = [name for name in PEERS if name not in arguments.skip]
     with warnings.catch_warnings(action="ignore"), threadpool_limits(1):
         rows = [
-            compare(work, make_task(work, arguments.data), names, arguments.seconds)
+            compare(
+                work, make_task(work, arguments.data), names, arguments.seconds, arguments.rounds
+            )
             for work in arguments.work
         ]
-    print("CPU milliseconds per tree")
+    print("CPU milliseconds per tree, as medians over the rounds")
     print_table(pd.DataFrame(rows), 2)
 
 

@@ -1,4 +1,7 @@
-"""What a KNIME user waits for, on KNIME's Python backend. Needs KNIME_PYTHON_SRC."""
+"""What a KNIME user waits for, on KNIME's Python backend. Needs KNIME_PYTHON_SRC.
+
+Checks for cancelling are timed on the stand-in host, which runs a node in this process.
+"""
 
 import os
 import shutil
@@ -15,7 +18,8 @@ import pandas as pd
 
 from benchmarks.assays import parser_with_data, print_table
 from forest_core.progress import COMPILING
-from tests.hosts.knime_host import Extension, NodeError, table
+from tests.hosts import standin
+from tests.hosts.knime_host import Extension, table
 
 ROOT = Path(__file__).parent.parent
 
@@ -40,14 +44,29 @@ def unwritable_copy(folder: Path) -> Path:
     return folder
 
 
+def longest_waits_to_cancel() -> dict[str, float]:
+    """Per node, the longest time between two of its checks, once its libraries are loaded."""
+    random, extension, waits = np.random.default_rng(0), standin.Extension(ROOT), {}
+    frame = pd.DataFrame(random.normal(size=(100_000, 20))).add_prefix("x")
+    labels = frame["x0"] + frame["x1"] + random.normal(size=len(frame)) > 2
+    frame = frame.mask(random.random(frame.shape) < 0.2).assign(y=labels)
+
+    def execute(node: str, *inputs: Any) -> Any:
+        run = extension.node(node).execute(*inputs)
+        waits[node] = float(np.diff(run.cancel_times).max())
+        return run.outputs
+
+    for rows in (table(frame[:500]), table(frame)):  # the first pass loads and compiles
+        model = execute("forest_learner", rows)[0]
+        execute("thresholded_predictor", model, execute("oob_threshold_optimizer", model)[0], rows)
+        execute("proximity_imputer_apply", execute("proximity_imputer", rows)[1], rows)
+        execute("proximity_map", model, rows)
+    return waits
+
+
 def main() -> None:
     small = table(
         pd.read_csv(parser_with_data(__doc__).parse_args().data / "tables" / "heart_cleveland.csv")
-    )
-    random = np.random.default_rng(0)
-    large = table(
-        {f"x{each}": random.random(100_000) for each in range(20)}
-        | {"y": random.random(100_000) < 0.1}
     )
     imports = seconds(
         lambda: subprocess.run([sys.executable, "-c", "import numba, sklearn.ensemble"], check=True)
@@ -61,18 +80,8 @@ def main() -> None:
                 took = seconds(lambda: runs.append(learner.execute(small)), repeats)
                 said = any(message == COMPILING for _, message in runs[-1].progress)
                 rows.append((label, took, "says that it compiles" if said else "does not compile"))
-    with Extension(ROOT, fresh=False) as extension:
-        extension.node("forest_learner").execute(small)
-
-        def cancel_after(polls: int) -> None:
-            try:
-                extension.node("forest_learner").execute(large, cancel_after=polls)
-            except NodeError as error:
-                if "canceled" not in error.message:
-                    raise
-
-        between = (seconds(lambda: cancel_after(25), 1) - seconds(lambda: cancel_after(5), 1)) / 20
-        rows.append(("Between checks for cancelling, 100,000 rows", between, ""))
+    for node, longest in longest_waits_to_cancel().items():
+        rows.append((f"Longest wait to cancel {node}", longest, "100,000 x 20 numbers"))
     print_table(
         pd.DataFrame(
             [(label, took, f"{took / imports:.1f}x", note) for label, took, note in rows],

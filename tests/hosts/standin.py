@@ -6,6 +6,7 @@ Nodes run in this process. Specs still travel as JSON, port objects as bytes and
 import importlib
 import json
 import sys
+import time
 import types
 import uuid
 from pathlib import Path
@@ -101,9 +102,10 @@ class Node(host.Node):
 
     def _run(self, phase, inputs, cancel_after):
         run, node = host.Run(), self._class()
-        node.values = self.settings
+        node.values, run.cancel_times = self.settings, []
 
         def is_canceled():
+            run.cancel_times.append(time.perf_counter())
             run.cancel_polls += 1
             return cancel_after is not None and run.cancel_polls > cancel_after
 
@@ -119,6 +121,7 @@ class Node(host.Node):
         except Exception as error:
             invalid = isinstance(error, api.InvalidParametersError)
             raise host.NodeError(phase, str(error), invalid_settings=invalid, run=run) from error
+        run.cancel_times.append(time.perf_counter())  # as the backend checks after `execute`
         results = list(results) if isinstance(results, tuple) else [results] * bool(node.outputs)
         if phase == "execute" and node.views:
             run.view = results.pop()
