@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from forest_core.engine.jit import inlined, kernel
-from forest_core.engine.random import below, start_stream
+from forest_core.engine.random import below, fill_below, start_stream
 
 
 class BagPlan(NamedTuple):
@@ -13,8 +13,7 @@ class BagPlan(NamedTuple):
     labels: np.ndarray  # int32 class per row
     n_classes: int
     groups: np.ndarray  # uint32 per row; without a group column, each row is its own group
-    members: np.ndarray  # uint32: the groups, stratum after stratum
-    stratum_start: np.ndarray  # int64
+    stratum_start: np.ndarray  # int64: groups are numbered stratum after stratum
     balanced: bool
 
 
@@ -42,8 +41,7 @@ def plan_bags(
         int(seed),
         np.array(labels, np.int32),
         int(n_classes),
-        groups.astype(np.uint32),
-        np.argsort(strata, kind="stable").astype(np.uint32),
+        np.argsort(np.argsort(strata, kind="stable")).astype(np.uint32)[groups],
         np.concatenate([[0], np.cumsum(np.bincount(strata))]).astype(np.int64),
         sampling == "balanced",
     )
@@ -53,34 +51,50 @@ def draw_bags(plan: BagPlan, trees: range) -> Bags:
     shape = (len(trees), len(plan.labels))
     random = np.empty((len(trees), 1), np.uint64)
     bags = Bags(np.empty(shape, np.uint8), np.empty(shape, bool), random)
-    group_draws = np.empty(len(plan.members), np.uint8)
+    picks = np.empty(plan.stratum_start[-1], np.uint32)
+    group_draws = np.empty(len(picks), np.uint8)
     class_draws = np.empty((2, plan.n_classes), np.int64)
-    _draw_bags(plan, trees.start, bags, group_draws, class_draws)
+    _draw_bags(plan, trees.start, bags, picks, group_draws, class_draws)
     return bags
 
 
 @kernel
 def _draw_bags(
-    plan: BagPlan, first_tree: int, bags: Bags, group_draws: np.ndarray, class_draws: np.ndarray
+    plan: BagPlan,
+    first_tree: int,
+    bags: Bags,
+    picks: np.ndarray,
+    group_draws: np.ndarray,
+    class_draws: np.ndarray,
 ) -> None:
-    """Draw, with replacement, as many groups from each stratum as it holds."""
     for index in range(len(bags.draws)):
-        draws, random = bags.draws[index], bags.random[index]
+        draws, out_of_bag, random = bags.draws[index], bags.out_of_bag[index], bags.random[index]
         start_stream(random, plan.seed, first_tree + index)
-        group_draws[:] = 0
-        for stratum in range(len(plan.stratum_start) - 1):
-            members = plan.members[plan.stratum_start[stratum] : plan.stratum_start[stratum + 1]]
-            for _ in range(len(members)):
-                group_draws[members[np.uint64(below(random, len(members)))]] += 1
+        _draw_groups(plan.stratum_start, random, picks, group_draws)
         for row in range(len(draws)):
             draws[row] = group_draws[plan.groups[row]]
+        for row in range(len(draws)):
+            out_of_bag[row] = draws[row] == 0
         if plan.balanced:
             _thin_to_rarest_class(plan.labels, draws, random, class_draws)
             group_draws[:] = 0
             for row in range(len(draws)):
                 group_draws[plan.groups[row]] |= draws[row]
-        for row in range(len(draws)):
-            bags.out_of_bag[index, row] = group_draws[plan.groups[row]] == 0
+            for row in range(len(draws)):
+                out_of_bag[row] = group_draws[plan.groups[row]] == 0
+
+
+@inlined
+def _draw_groups(
+    stratum_start: np.ndarray, random: np.ndarray, picks: np.ndarray, group_draws: np.ndarray
+) -> None:
+    """Draw, with replacement, as many groups from each stratum as it holds."""
+    group_draws[:] = 0
+    for stratum in range(len(stratum_start) - 1):
+        draws = group_draws[stratum_start[stratum] : stratum_start[stratum + 1]]
+        fill_below(random, len(draws), picks[: len(draws)])
+        for index in range(len(draws)):
+            draws[picks[index]] += 1
 
 
 @inlined

@@ -13,12 +13,12 @@ from forest_core.engine.jit import kernel
 from forest_core.engine.node_rows import start_with_bag
 from forest_core.engine.threads import run_in_order, spans
 from forest_core.engine.training import Growth, Scratch, Training, make_scratch
-from forest_core.engine.trees import TreeCollector, Trees, room_for, tree_at
+from forest_core.engine.trees import Tree, TreeCollector, Trees, compact_copy, room_for, tree_at
 from forest_core.engine.votes import Voting, sum_votes
 from forest_core.progress import Progress
 
-_ROWS_PER_BATCH = 800_000  # enough to hide the cost of a call, few enough to cancel quickly
-_CURVE_POINTS = 25
+_ROWS_PER_BATCH = 1_000_000  # enough to hide the cost of a call, few enough to cancel quickly
+_CURVE_POINTS = 21  # 500 trees then come 24 at a time, and fill the shared passes for their roots
 
 
 @dataclass(frozen=True)
@@ -41,20 +41,22 @@ def grow_forest(
 ) -> GrownForest:
     matrix, n_classes = training.matrix, plan.n_classes
 
-    @cache
-    def scratch_of(thread: int) -> Scratch:
-        return make_scratch(training, n_classes)
-
-    def grow_batch(batch: range) -> tuple[Trees, tuple[np.ndarray, ...]]:
-        trees = room_for(len(batch), matrix.n_rows, n_classes, int(matrix.n_categories.max()))
-        bags, gains = draw_bags(plan, batch), np.zeros(len(matrix.dense_index))
-        scratch = scratch_of(threading.get_ident())
-        _grow_batch(training, plan.labels, bags, growth, scratch, trees, gains)
-        votes = sum_votes(trees, matrix, range(matrix.n_rows), bags.out_of_bag, voting)
-        return trees, (votes, bags.out_of_bag.sum(axis=0, dtype=np.int32), gains)
-
     per_point = -(-n_trees // _CURVE_POINTS)
     batches = spans(n_trees, max(1, min(_ROWS_PER_BATCH // matrix.n_rows, per_point)))
+
+    @cache
+    def workspace(thread: int) -> tuple[Scratch, Tree]:
+        room = room_for(len(batches[0]), matrix.n_rows, n_classes, int(matrix.n_categories.max()))
+        return make_scratch(training, n_classes), room
+
+    def grow_batch(batch: range) -> tuple[Trees, tuple[np.ndarray, ...]]:
+        scratch, room = workspace(threading.get_ident())
+        trees = Trees(room, *np.zeros((2, len(batch) + 1), np.int64))
+        bags, gains = draw_bags(plan, batch), np.zeros(len(matrix.dense_index))
+        _grow_batch(training, plan.labels, bags, growth, scratch, trees, gains)
+        votes = sum_votes(trees, matrix, range(matrix.n_rows), bags.out_of_bag, voting)
+        return compact_copy(trees), (votes, bags.out_of_bag.sum(axis=0, dtype=np.int32), gains)
+
     votes, oob_trees = np.zeros((matrix.n_rows, n_classes)), np.zeros(matrix.n_rows, np.int32)
     collector, importance, curve = TreeCollector(n_classes), np.zeros(len(matrix.dense_index)), []
     grown = run_in_order(grow_batch, batches, threads, progress, "Growing trees")
@@ -93,7 +95,7 @@ def _grow_batch(
         trees.split_start[index + 1] = trees.split_start[index] + len(labels)
         trees.set_start[index + 1] = len(trees.arrays.sets)
         tree = tree_at(trees, index)
-        n_rows = start_with_bag(scratch, labels, bags.draws[index])
+        n_rows = start_with_bag(scratch, labels, bags.draws[index], tree.draws[0])
         start_from_root(training, scratch, labels, bags.draws, index, n_rows)
         splits, set_bytes = grow_tree(training, growth, scratch, n_rows, random, tree, importance)
         trees.split_start[index + 1] = trees.split_start[index] + splits

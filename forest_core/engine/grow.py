@@ -56,7 +56,7 @@ def _choose_split(
         for feature in scratch.candidates[:n_candidates]:
             varies = True
             if training.is_bit[feature] and len(histogram) == 2:
-                score = two_class_bit_score(histogram, training.slot_start[feature], node, growth)
+                score = two_class_bit_score(histogram, training.slots.first[feature], node, growth)
                 if score > best:
                     best, chosen, cut, gap_side = score, feature, 0.5, GAPS_BOTH
             elif matrix.dense_index[feature] == SPARSE:
@@ -122,7 +122,7 @@ def _divide(
     """Give the children their rows and class counts. Returns the number of rows that go left."""
     feature, histogram = tree.feature[split], scratch.histograms[level]
     left, right = tree.draws[2 * split + 1], tree.draws[2 * split + 2]
-    slot, is_bit = training.slot_start[feature], training.is_bit[feature]
+    slot, is_bit = training.slots.first[feature], training.is_bit[feature]
     if is_bit and is_worth_a_mask(scratch, node.entries):
         n_left = len(node.entries) - rows_in_bin(histogram, slot)
         divide_mask(scratch, level, node.entries, training.matrix.nonzero[feature], n_left)
@@ -157,7 +157,6 @@ def grow_tree(
     for feature in range(len(scratch.feature_order)):
         scratch.feature_order[feature] = feature
     any_sparse = len(training.ranks) < len(scratch.feature_order)
-    _count_draws(scratch.entry_of, tree.draws[0])
 
     n_splits = set_bytes = level = 0
     _put(scratch.pending[0], (0, 0, n_rows), 0)

@@ -6,63 +6,37 @@ stack of histograms. The larger child keeps its parent's level and subtracts the
 
 import numpy as np
 
-from forest_core.engine.instructions import LINE_WORDS, add_line, prefetch
+from forest_core.engine.instructions import LINE_WORDS, RUN, add_line, prefetch, read_run
 from forest_core.engine.jit import inlined
 from forest_core.engine.node_rows import list_rows
-from forest_core.engine.training import (
-    PAGE_SLOTS,
-    Scratch,
-    Training,
-    label_of,
-    make_entry,
-    row_of,
-    tally_of,
-)
+from forest_core.engine.slots import PAGE
+from forest_core.engine.training import Scratch, Training, label_of, make_entry, row_of, tally_of
 
-_ONE, _TWO, _THREE, _FOUR = np.arange(1, 5, dtype=np.uint64)
 _AHEAD = 6  # rows by which memory is requested early
 _FEWEST_TO_SHARE = 3  # trees for which one pass over all rows beats a pass over each bag
 
 
 @inlined
-def _slots_on_page(training: Training, row: int, page: int) -> tuple[np.uint64, np.uint64]:
-    # Unsigned indices spare numba's test for negative ones.
-    place = np.uint64(row * training.n_pages + page)
-    return np.uint64(training.page_start[place]), np.uint64(training.page_start[place + _ONE])
-
-
-@inlined
-def _add_slots(
-    tallies: np.ndarray, slots: np.ndarray, cell: np.uint64, end: np.uint64, tally: int
-) -> None:
-    """Four at a time, and then always three more: a second short loop would be mispredicted."""
-    while cell + _FOUR <= end:
-        for slot in (slots[cell], slots[cell + _ONE], slots[cell + _TWO], slots[cell + _THREE]):
-            tallies[slot] += tally
-        cell += _FOUR
-    for last in (cell, cell + _ONE, cell + _TWO):
-        tallies[np.uint64(slots[last] * (last < end))] += tally * (last < end)
-
-
-@inlined
 def _add_rows(training: Training, histogram: np.ndarray, entries: np.ndarray, sign: int) -> None:
-    slots, page_start, n_pages = training.slots, training.page_start, training.n_pages
-    last = len(entries) - 1
-    for index, entry in enumerate(entries):
-        prefetch(page_start, row_of(entries[min(index + 2 * _AHEAD, last)]) * n_pages)
-        coming = page_start[row_of(entries[min(index + _AHEAD, last)]) * n_pages]
-        for line in range(3):
-            prefetch(slots, coming + 32 * line)
-        for page in range(n_pages):
-            tallies = histogram[label_of(entry), page * PAGE_SLOTS :]
-            start, end = _slots_on_page(training, row_of(entry), page)
-            _add_slots(tallies, slots, start, end, sign * tally_of(entry))
+    runs, last = training.slots.runs, len(entries) - 1
+    for page in range(len(training.slots.run_start)):
+        run_start = training.slots.run_start[page]
+        for index in range(len(entries)):
+            prefetch(run_start, row_of(entries[min(index + 2 * _AHEAD, last)]))
+            coming = run_start[row_of(entries[min(index + _AHEAD, last)])]
+            for line in range(3):
+                prefetch(runs, coming + 32 * line)
+            entry = entries[index]
+            tallies, tally = histogram[label_of(entry), page * PAGE :], sign * tally_of(entry)
+            for start in range(run_start[row_of(entry)], run_start[row_of(entry) + 1], RUN):
+                for slot in read_run(runs, start):
+                    tallies[slot] += tally
 
 
 @inlined
 def _cheaper_by_rows(training: Training, n_rows: int, histogram: np.ndarray) -> bool:
     """Whether visiting these rows beats one vectorised pass over the histogram."""
-    return 3 * n_rows * len(training.slots) < histogram.size * training.matrix.n_rows
+    return 3 * n_rows * len(training.matrix.features) < histogram.size * training.matrix.n_rows
 
 
 @inlined
@@ -104,14 +78,16 @@ def _count_roots(
         for slot in range(scratch.roots.shape[1]):
             for lane in range(LINE_WORDS):
                 scratch.roots[label, slot, lane] = 0
-    for row, label in enumerate(labels):
-        for lane, drawn in enumerate(draws[:, row]):
-            scratch.row_tallies[lane] = tally_of(make_entry(row, label, drawn)) * (drawn > 0)
-        for page in range(training.n_pages):
-            tallies = scratch.roots[label, page * PAGE_SLOTS :]
-            start, end = _slots_on_page(training, row, page)
-            for cell in range(start, end):
-                add_line(tallies[training.slots[cell]], scratch.row_tallies)
+    for page in range(len(training.slots.run_start)):
+        run_start = training.slots.run_start[page]
+        for row in range(len(labels)):
+            for lane in range(len(draws)):
+                drawn = draws[lane, row]
+                scratch.row_tallies[lane] = tally_of(make_entry(0, 0, drawn)) * (drawn > 0)
+            tallies = scratch.roots[labels[row], page * PAGE :]
+            for start in range(run_start[row], run_start[row + 1], RUN):
+                for slot in read_run(training.slots.runs, start):
+                    add_line(tallies, slot, scratch.row_tallies)
 
 
 @inlined
@@ -132,6 +108,6 @@ def start_from_root(
     if lane == 0:
         _count_roots(training, scratch, labels, together)
     scratch.counted[0, 1] = n_rows
-    for label, tallies in enumerate(scratch.histograms[0]):
-        for slot in range(len(tallies)):
-            tallies[slot] = scratch.roots[label, slot, lane]
+    for label in range(len(scratch.roots)):
+        for slot in range(scratch.roots.shape[1]):
+            scratch.histograms[0, label, slot] = scratch.roots[label, slot, lane]

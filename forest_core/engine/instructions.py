@@ -16,6 +16,7 @@ from numba.extending import intrinsic
 LINE_WORDS = 8  # 64-bit words in a cache line
 BLOCK_WORDS = 64  # so that one word can say which of them are in use
 BLOCK_ROWS = 64 * BLOCK_WORDS
+RUN = 8
 _LINE = ir.VectorType(ir.IntType(64), LINE_WORDS)
 _BLOCK = ir.VectorType(ir.IntType(64), BLOCK_WORDS)
 
@@ -91,13 +92,26 @@ def _toggle(context: Any, target: Any, block: Any) -> Any:
     return numba.void(target, block), emit
 
 
-def _add_line(context: Any, target: Any, line: Any) -> Any:
-    def emit(context: Any, builder: Any, signature: Any, arguments: Any) -> None:
-        addresses = _addresses(context, builder, signature, arguments, _LINE)
-        total = builder.add(*(builder.load(address, align=8) for address in addresses))
-        builder.store(total, addresses[0], align=8)
+def _read_run(context: Any, array: Any, start: Any) -> Any:
+    def emit(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        item = context.get_data_type(array.dtype)
+        (items,) = _addresses(context, builder, signature, arguments, item)
+        run = builder.bitcast(
+            builder.gep(items, [arguments[1]]), ir.ArrayType(item, RUN).as_pointer()
+        )
+        return builder.load(run)
 
-    return numba.void(target, line), emit
+    return numba.types.UniTuple(array.dtype, RUN)(array, numba.int64), emit
+
+
+def _add_line(context: Any, lines: Any, index: Any, line: Any) -> Any:
+    def emit(context: Any, builder: Any, signature: Any, arguments: Any) -> None:
+        first, added = _addresses(context, builder, signature, arguments, _LINE)
+        target = builder.gep(first, [arguments[1]])
+        total = builder.add(builder.load(target, align=8), builder.load(added, align=8))
+        builder.store(total, target, align=8)
+
+    return numba.void(lines, numba.int64, line), emit
 
 
 def _add_where(context: Any, numbers: Any, word: Any, amount: Any) -> Any:
@@ -129,7 +143,9 @@ used_items: Callable[[np.ndarray], int] = intrinsic(_used_items)
 peel: Callable[[np.ndarray, np.ndarray, np.ndarray, int], None] = intrinsic(_peel)
 # target ^= block
 toggle: Callable[[np.ndarray, np.ndarray], None] = intrinsic(_toggle)
-# target += line, for LINE_WORDS int64 numbers
-add_line: Callable[[np.ndarray, np.ndarray], None] = intrinsic(_add_line)
+# array[start : start + RUN] as a tuple, without the bounds arithmetic of a slice.
+read_run: Callable[[np.ndarray, int], tuple[int, ...]] = intrinsic(_read_run)
+# lines[index] += line, each of LINE_WORDS int64 numbers
+add_line: Callable[[np.ndarray, int, np.ndarray], None] = intrinsic(_add_line)
 # Add an amount to those of 64 uint16 numbers whose bit is set in a word.
 add_where: Callable[[np.ndarray, int, int], None] = intrinsic(_add_where)

@@ -23,12 +23,19 @@ _LISTED, _MASKED = 1, 2
 
 
 @inlined
-def start_with_bag(scratch: Scratch, labels: np.ndarray, draws: np.ndarray) -> int:
-    """Give the root its rows, and return their number."""
+def start_with_bag(
+    scratch: Scratch, labels: np.ndarray, draws: np.ndarray, class_draws: np.ndarray
+) -> int:
+    """Give the root its rows and its draws per class, and return the number of rows."""
     n_rows = 0
     for row in range(len(labels)):
         scratch.entry_of[row] = make_entry(row, labels[row], draws[row])
         n_rows += draws[row] > 0
+    for label in range(len(class_draws)):
+        total = 0
+        for row in range(len(labels)):
+            total += draws[row] * (labels[row] == label)
+        class_draws[label] = total
     fill_mask(scratch.members[0], draws)
     scratch.forms[0] = _MASKED
     return n_rows

@@ -25,8 +25,21 @@ def start_stream(state: np.ndarray, seed: int, tree: int) -> None:
 
 
 @inlined
+def _scaled(state: np.uint64, bound: int) -> np.uint64:
+    return ((scramble(state) >> np.uint64(32)) * np.uint64(np.uint32(bound))) >> np.uint64(32)
+
+
+@inlined
 def below(state: np.ndarray, bound: int) -> int:
     """A number from 0 to `bound` - 1, for a bound under 2**32."""
     state[0] += _STEP
-    high = scramble(state[0]) >> np.uint64(32)
-    return int(np.int64((high * np.uint64(bound)) >> np.uint64(32)))
+    return int(np.int64(_scaled(state[0], bound)))
+
+
+@inlined
+def fill_below(state: np.ndarray, bound: int, numbers: np.ndarray) -> None:
+    """As if `below` were called for each of `numbers`, but in vector instructions."""
+    start = state[0]
+    for index in range(len(numbers)):
+        numbers[index] = _scaled(start + np.uint64(index + 1) * _STEP, bound)
+    state[0] = start + np.uint64(len(numbers)) * _STEP

@@ -22,7 +22,7 @@ from forest_core.engine.training import (
 @inlined
 def may_vary(training: Training, histogram: np.ndarray, feature: int, node: Node) -> bool:
     """False for a bit that is the same in all the node's rows, as most are. Has no branch."""
-    slot = training.slot_start[feature]
+    slot = training.slots.first[feature]
     if len(histogram) == 2:
         rows = rows_in(histogram[0, slot] + histogram[1, slot])
     else:
@@ -43,9 +43,9 @@ def best_sparse_cut(
     training: Training, scratch: Scratch, level: int, feature: int, node: Node, growth: Growth
 ) -> tuple[bool, float, float]:
     """Whether the feature varies in the node, its best score, and the value to cut at."""
-    first, histogram = training.slot_start[feature], scratch.histograms[level]
+    first, histogram = training.slots.first[feature], scratch.histograms[level]
     n_values = 0
-    for slot in range(training.slot_start[feature + 1] - 1, first - 1, -1):
+    for slot in range(first + training.slots.width[feature] - 1, first - 1, -1):
         rows = rows_in_bin(histogram, slot)
         if rows == len(node.entries):
             return False, NO_CUT, 0.0

@@ -7,11 +7,11 @@ import numpy as np
 from forest_core.engine.instructions import LINE_WORDS, zero_words
 from forest_core.engine.jit import inlined
 from forest_core.engine.matrix import SPARSE, Matrix, empty_masks
+from forest_core.engine.slots import Slots, lay_out_slots, slot_count
 
 GAP_RANK = 0xFFFFFFFF
 NO_DEPTH_LIMIT = 2**31
 BINS = 256
-PAGE_SLOTS = 1 << 16  # reading slots is the main cost of a tree, so they are kept to 16 bits
 
 # A row in the bag is one word: its number, then its class, then how often it was drawn.
 # A tally is one word too: distinct rows, then draws. So one addition counts both.
@@ -58,13 +58,10 @@ class Growth(NamedTuple):
 
 
 class Training(NamedTuple):
-    """A sparse feature has one slot for each value from 1 to its largest; numbers become ranks."""
+    """Bits and counts become slots, and numbers become ranks."""
 
     matrix: Matrix
-    slots: np.ndarray  # uint16, beside matrix.features: the slot within its page
-    page_start: np.ndarray  # int64: where each row's slots on each page start
-    n_pages: int
-    slot_start: np.ndarray  # uint32 per feature, and one more
+    slots: Slots
     is_bit: np.ndarray  # bool per feature
     ranks: np.ndarray  # uint32, beside matrix.dense; category codes stay as they are
     ranks_by_row: np.ndarray  # the same, transposed
@@ -97,17 +94,6 @@ class Scratch(NamedTuple):
 
 
 def prepare(matrix: Matrix) -> Training:
-    widths = np.ones(len(matrix.dense_index), np.uint32)
-    repeated = matrix.counts > 1
-    np.maximum.at(widths, matrix.features[repeated], matrix.counts[repeated])
-    slot_start = np.concatenate([[0], np.cumsum(widths)]).astype(np.uint32)
-    slots = slot_start[matrix.features] + (matrix.counts - 1) if repeated.any() else matrix.features
-    n_pages, page_start = -(-int(slot_start[-1]) // PAGE_SLOTS), matrix.row_start
-    if n_pages > 1:
-        rows = np.repeat(np.arange(matrix.n_rows), np.diff(matrix.row_start))
-        pages = rows * n_pages + slots // PAGE_SLOTS
-        page_start = np.searchsorted(pages, np.arange(matrix.n_rows * n_pages + 1))
-
     ranks = np.full(matrix.dense.shape, GAP_RANK, np.uint32)
     nominal = set(matrix.dense_index[matrix.n_categories > 0])
     levels = [np.empty(0)]
@@ -117,14 +103,11 @@ def prepare(matrix: Matrix) -> Training:
         ranks[place, known] = values[known] if place in nominal else rank
         levels.append(distinct)
     level_start = np.cumsum([len(distinct) for distinct in levels], dtype=np.int64)
-    is_bit = (widths == 1) & (matrix.dense_index == SPARSE)
+    slots = lay_out_slots(matrix)
     return Training(
         matrix,
-        np.pad(slots.astype(np.uint16), (0, 3)),  # histograms read a little past a row's end
-        page_start,
-        n_pages,
-        slot_start,
-        is_bit,
+        slots,
+        (slots.width == 1) & (matrix.dense_index == SPARSE),
         ranks,
         np.ascontiguousarray(ranks.T),
         np.concatenate(levels),
@@ -145,8 +128,8 @@ def make_scratch(training: Training, n_classes: int) -> Scratch:
         pending=np.empty((levels, 4), np.int64),
         feature_order=np.empty(len(training.matrix.dense_index), np.uint32),
         candidates=np.empty(len(training.is_bit), np.uint32),
-        histograms=zero_words(levels, n_classes, int(training.slot_start[-1])),
-        roots=zero_words(n_classes, int(training.slot_start[-1]), LINE_WORDS),
+        histograms=zero_words(levels, n_classes, slot_count(training.slots)),
+        roots=zero_words(n_classes, slot_count(training.slots), LINE_WORDS),
         row_tallies=zero_words(LINE_WORDS),
         counted=np.empty((levels, 2), np.int64),
         node_ranks=np.empty(n_rows, np.uint32),

@@ -89,13 +89,20 @@ def goes_right(tree: Tree, split: int, value: float, nominal: bool) -> bool:
     return in_set(tree.sets, int(cut), int(value)) if nominal else value > cut
 
 
-def room_for(n_trees: int, n_rows: int, n_classes: int, max_categories: int) -> Trees:
+def room_for(n_trees: int, n_rows: int, n_classes: int, max_categories: int) -> Tree:
     """Space for the largest trees possible. Pages that stay untouched cost no memory."""
     splits = n_trees * n_rows
     nodes = 2 * splits + n_trees
     shapes = (nodes, (nodes, n_classes), splits, splits, splits, splits * -(-max_categories // 8))
-    arrays = Tree(*(np.empty(shape, dtype) for shape, dtype in zip(shapes, DTYPES, strict=True)))
-    return Trees(arrays, np.zeros(n_trees + 1, np.int64), np.zeros(n_trees + 1, np.int64))
+    return Tree(*(np.empty(shape, dtype) for shape, dtype in zip(shapes, DTYPES, strict=True)))
+
+
+def compact_copy(trees: Trees) -> Trees:
+    """Without the room that the trees did not use."""
+    splits, nodes = trees.split_start[-1], node_starts(trees)[-1]
+    used = (nodes, nodes, splits, splits, splits, trees.set_start[-1])
+    arrays = (array[:length].copy() for array, length in zip(trees.arrays, used, strict=True))
+    return trees._replace(arrays=Tree(*arrays))
 
 
 class TreeCollector:
@@ -107,10 +114,8 @@ class TreeCollector:
         self._split_start, self._set_start = [0], [0]
 
     def add(self, batch: Trees) -> None:
-        splits, nodes = batch.split_start[-1], node_starts(batch)[-1]
-        used = (nodes, nodes, splits, splits, splits, batch.set_start[-1])
-        for buffer, array, length in zip(self._buffers, batch.arrays, used, strict=True):
-            buffer += array[:length].data
+        for buffer, array in zip(self._buffers, batch.arrays, strict=True):
+            buffer += array.data
         self._split_start.extend(batch.split_start[1:] + self._split_start[-1])
         self._set_start.extend(batch.set_start[1:] + self._set_start[-1])
 

@@ -99,14 +99,14 @@ def test_trees_whose_roots_are_counted_together_equal_those_grown_alone(width, t
     X = (random.random((90, width)) < 0.2) * random.integers(1, top + 1, (90, width))
     training = prepare(matrix_of(X.astype(float), ["count"] * width))
     plan = plan_bags(random.integers(0, n_classes, 90), n_classes, None, "bootstrap", 0)
-    # Batches hold a 25th of the trees: here one, and then eight and three that share a pass.
+    # Batches hold a 21st of the trees: here one, and then eight and three that share a pass.
     alone, together = (
         grow_forest(
             training, plan, Growth(2, 2, 9, False, weights), Voting(weights, False), n, 1, silent
         ).trees
-        for n in (25, 275)
+        for n in (21, 231)
     )
-    for index in range(25):
+    for index in range(21):
         np.testing.assert_equal(naive.tree_of(together, index), naive.tree_of(alone, index))
 
 
