@@ -18,7 +18,7 @@ from forest_core.engine.votes import Voting, sum_votes
 from forest_core.progress import Progress
 
 _ROWS_PER_BATCH = 1_000_000  # enough to hide the cost of a call, few enough to cancel quickly
-_CURVE_POINTS = 21  # 500 trees then come 24 at a time, and fill the shared passes for their roots
+_CURVE_POINTS = 21  # 500 trees then come up to 24 at a time: three full passes over their roots
 
 
 @dataclass(frozen=True)

@@ -78,16 +78,15 @@ def _count_roots(
         for slot in range(scratch.roots.shape[1]):
             for lane in range(LINE_WORDS):
                 scratch.roots[label, slot, lane] = 0
-    for page in range(len(training.slots.run_start)):
-        run_start = training.slots.run_start[page]
-        for row in range(len(labels)):
-            for lane in range(len(draws)):
-                drawn = draws[lane, row]
-                scratch.row_tallies[lane] = tally_of(make_entry(0, 0, drawn)) * (drawn > 0)
-            tallies = scratch.roots[labels[row], page * PAGE :]
-            for start in range(run_start[row], run_start[row + 1], RUN):
-                for slot in read_run(training.slots.runs, start):
-                    add_line(tallies, slot, scratch.row_tallies)
+    run_start = training.slots.run_start[0]  # `roots` never has more than a page
+    for row in range(len(labels)):
+        for lane in range(len(draws)):
+            drawn = draws[lane, row]
+            scratch.row_tallies[lane] = tally_of(make_entry(0, 0, drawn)) * (drawn > 0)
+        tallies = scratch.roots[labels[row]]
+        for start in range(run_start[row], run_start[row + 1], RUN):
+            for slot in read_run(training.slots.runs, start):
+                add_line(tallies, slot, scratch.row_tallies)
 
 
 @inlined
@@ -103,7 +102,7 @@ def start_from_root(
     scratch.counted[:] = 0
     lane = tree % LINE_WORDS
     together = draws[tree - lane :][:LINE_WORDS]
-    if len(together) < _FEWEST_TO_SHARE:
+    if len(together) < _FEWEST_TO_SHARE or not scratch.roots.size:
         return  # `count_node` will count this root like any other node
     if lane == 0:
         _count_roots(training, scratch, labels, together)

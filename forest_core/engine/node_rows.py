@@ -52,11 +52,11 @@ def list_rows(scratch: Scratch, level: int, entries: np.ndarray) -> None:
         words = used_items(mask[block:])
         while words:
             word = block + lowest_bit(words)
-            words &= words - 1
+            words ^= 1 << lowest_bit(words)
             rows = mask[np.uint64(word)]
             while rows:
                 row = 64 * word + lowest_bit(rows)
-                rows &= rows - 1
+                rows ^= 1 << lowest_bit(rows)
                 entries[np.uint64(n_rows)] = scratch.entry_of[np.uint64(row)]
                 n_rows += 1
 

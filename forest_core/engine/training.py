@@ -7,7 +7,7 @@ import numpy as np
 from forest_core.engine.instructions import LINE_WORDS, zero_words
 from forest_core.engine.jit import inlined
 from forest_core.engine.matrix import SPARSE, Matrix, empty_masks
-from forest_core.engine.slots import Slots, lay_out_slots, slot_count
+from forest_core.engine.slots import PAGE, Slots, lay_out_slots, slot_count
 
 GAP_RANK = 0xFFFFFFFF
 NO_DEPTH_LIMIT = 2**31
@@ -81,7 +81,7 @@ class Scratch(NamedTuple):
     feature_order: np.ndarray
     candidates: np.ndarray  # the drawn features that are worth a look
     histograms: np.ndarray  # tallies (levels, classes, slots)
-    roots: np.ndarray  # tallies (classes, slots, LINE_WORDS trees)
+    roots: np.ndarray  # tallies (classes, slots, LINE_WORDS trees); empty if that does not pay
     row_tallies: np.ndarray  # one row's tally in each of those trees
     counted: np.ndarray  # per level, the stretch of `entries` that its histogram holds
     node_ranks: np.ndarray  # one dense feature's ranks in the current node
@@ -119,6 +119,9 @@ def make_scratch(training: Training, n_classes: int) -> Scratch:
     n_rows = training.matrix.n_rows
     n_bins = max(BINS, int(training.matrix.n_categories.max())) + 1
     levels = n_rows.bit_length() + 1  # each level is for nodes of at most half the size
+    n_slots = slot_count(training.slots)
+    # A cache line per tally must fit the cache, and be used much more often than it is cleared.
+    share_roots = n_classes * n_slots <= min(PAGE, len(training.matrix.features) // LINE_WORDS)
     return Scratch(
         entry_of=np.empty(n_rows, np.int64),
         entries=np.empty(n_rows, np.int64),
@@ -128,8 +131,8 @@ def make_scratch(training: Training, n_classes: int) -> Scratch:
         pending=np.empty((levels, 4), np.int64),
         feature_order=np.empty(len(training.matrix.dense_index), np.uint32),
         candidates=np.empty(len(training.is_bit), np.uint32),
-        histograms=zero_words(levels, n_classes, slot_count(training.slots)),
-        roots=zero_words(n_classes, slot_count(training.slots), LINE_WORDS),
+        histograms=zero_words(levels, n_classes, n_slots),
+        roots=zero_words(n_classes, n_slots if share_roots else 0, LINE_WORDS),
         row_tallies=zero_words(LINE_WORDS),
         counted=np.empty((levels, 2), np.int64),
         node_ranks=np.empty(n_rows, np.uint32),

@@ -130,7 +130,7 @@ def _sum_votes(
             for word, torn in enumerate(descent.torn):
                 while torn:
                     row = 64 * word + lowest_bit(torn)
-                    torn &= torn - 1
+                    torn ^= 1 << lowest_bit(torn)
                     descent.places[row] = NOWHERE
                     vote_row(tree, matrix, first + row, (NO_SWAP, 0.0), voting, trail, block[row])
             _add_leaf_votes(block, descent.places, leaf_votes)

@@ -77,6 +77,7 @@ def learn(
         part = part_of(progress, growing, 1)
         permuted = permutation_importance(grown.trees, matrix, plan, voting, threads, part)
 
+    progress(1, "Checking the result")
     hashes = row_hashes(matrix)
     diagnostics.warn_never_out_of_bag(grown.oob_trees, notes)
     diagnostics.warn_repeated_rows(hashes, group_codes, notes)

@@ -8,7 +8,7 @@ from forest_core.engine.bags import draw_bags, plan_bags
 from forest_core.engine.ensemble import grow_forest
 from forest_core.engine.matrix import build_matrix, row_hashes
 from forest_core.engine.predict import find_leaves, mean_votes
-from forest_core.engine.training import Growth, prepare
+from forest_core.engine.training import Growth, make_scratch, prepare
 from forest_core.engine.votes import Voting
 from forest_core.progress import silent
 from tests.engine import naive
@@ -93,12 +93,13 @@ def test_large_nodes_stay_exact_as_their_rows_go_from_masks_to_lists_and_back(ot
     check_growth(X, kinds, labels, Growth(7, 1, 2, False, np.ones(2)))
 
 
-@pytest.mark.parametrize(("width", "top", "n_classes"), [(40, 1, 2), (40, 3, 3), (400, 255, 2)])
-def test_trees_whose_roots_are_counted_together_equal_those_grown_alone(width, top, n_classes):
+@pytest.mark.parametrize(("top", "n_classes"), [(1, 2), (3, 3)])
+def test_trees_whose_roots_are_counted_together_equal_those_grown_alone(top, n_classes):
     random, weights = rng(), np.ones(n_classes)
-    X = (random.random((90, width)) < 0.2) * random.integers(1, top + 1, (90, width))
-    training = prepare(matrix_of(X.astype(float), ["count"] * width))
-    plan = plan_bags(random.integers(0, n_classes, 90), n_classes, None, "bootstrap", 0)
+    X = (random.random((600, 40)) < 0.2) * random.integers(1, top + 1, (600, 40))
+    training = prepare(matrix_of(X.astype(float), ["count"] * 40))
+    assert make_scratch(training, n_classes).roots.size
+    plan = plan_bags(random.integers(0, n_classes, 600), n_classes, None, "bootstrap", 0)
     # Batches hold a 21st of the trees: here one, and then eight and three that share a pass.
     alone, together = (
         grow_forest(
