@@ -1,7 +1,7 @@
 """Training and prediction on one core beside other forests, with holdout AUC.
 
-Peers take seconds per tree, so each library grows only as many trees as fit in --seconds. Its time
-per tree is the slope between a small and a large forest, which leaves its set-up out; ours is the
+Peers train slowly, so each grows only as many trees as fit in --seconds. Its training time per
+tree is the slope between a small and a large forest, which leaves its set-up out; ours is the
 whole of a full fit, with input checks and out-of-bag figures. Both favour the peers.
 
 A shared machine changes speed from minute to minute. So ours and its closest rivals take turns for
@@ -94,18 +94,12 @@ def training_time(name: str, task: Task, seconds: float) -> float:
             return extra / (trees - 1)
 
 
-def prediction_time(name: str, task: Task) -> float:
-    """For 100,000 rows. As in training, a peer's time is the slope between two forests."""
-    peer = PEERS[name]
-    X, new = peer.convert(task.X), peer.convert(task.new)
-
-    def best_of_three(trees: int) -> float:
-        predict = peer.fit(replace(task.shape, trees=trees), X, task.y)
-        return min(timed(predict, new) for _ in range(3))
-
-    if name in (OURS, OUR_DEFAULTS):
-        return best_of_three(task.shape.trees) / task.shape.trees
-    return (best_of_three(16) - best_of_three(1)) / 15
+def prediction_timer(names: list[str], task: Task) -> Callable[[str], float]:
+    """Times a whole call on a full forest. YDF's set-up would drown the slope of a small one."""
+    fitted = {
+        name: PEERS[name].fit(task.shape, PEERS[name].convert(task.X), task.y) for name in names
+    }
+    return lambda name: timed(fitted[name], PEERS[name].convert(task.new)) / task.shape.trees
 
 
 def holdout_auc(name: str, task: Task) -> float:
@@ -137,8 +131,9 @@ def lead_over(peers: pd.DataFrame, ours: pd.Series) -> str:
 def compare(work: str, task: Task, names: list[str], seconds: float, rounds: int) -> dict[str, Any]:
     reference = SKLEARN_DENSE if work == "numbers" else SKLEARN_SPARSE
     names = [name for name in names if name != SKLEARN_SPARSE or sparse.issparse(task.X)]
-    measure = prediction_time if work == "predict" else partial(training_time, seconds=seconds)
-    times = 1000 * take_turns(partial(measure, task=task), names, rounds)
+    train = partial(training_time, task=task, seconds=seconds)
+    measure = prediction_timer(names, task) if work == "predict" else train
+    times = 1000 * take_turns(measure, names, rounds)
     peers = times.drop(columns=[OURS, OUR_DEFAULTS], errors="ignore")
     row: dict[str, Any] = {
         "Work": work,
