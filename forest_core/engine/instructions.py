@@ -16,7 +16,7 @@ from numba.extending import intrinsic
 LINE_WORDS = 8  # 64-bit words in a cache line
 BLOCK_WORDS = 64  # so that one word can say which of them are in use
 BLOCK_ROWS = 64 * BLOCK_WORDS
-RUN = 8
+RUN = 8  # items that `read_run` loads together
 _LINE = ir.VectorType(ir.IntType(64), LINE_WORDS)
 _BLOCK = ir.VectorType(ir.IntType(64), BLOCK_WORDS)
 
