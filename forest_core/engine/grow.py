@@ -12,7 +12,13 @@ from forest_core.engine.dense_splits import (
 from forest_core.engine.histograms import count_node
 from forest_core.engine.jit import inlined
 from forest_core.engine.matrix import SPARSE
-from forest_core.engine.node_rows import divide_entries, divide_mask, is_worth_a_mask, list_rows
+from forest_core.engine.node_rows import (
+    divide_entries,
+    divide_mask,
+    is_worth_a_mask,
+    left_goes_down,
+    list_rows,
+)
 from forest_core.engine.random import below
 from forest_core.engine.sparse_splits import best_sparse_cut, may_vary, two_class_bit_score
 from forest_core.engine.training import Growth, Scratch, Training, draws_in, label_of
@@ -184,7 +190,7 @@ def grow_tree(
 
         middle = start + _divide(training, scratch, level, node, tree, split, cut_rank)
         small, large = (2 * split + 1, start, middle), (2 * split + 2, middle, end)
-        if middle - start > end - middle:
+        if not left_goes_down(middle - start, end - start):
             small, large = large, small
         _put(scratch.pending[level], large, depth + 1)
         level += 1

@@ -68,6 +68,12 @@ def is_worth_a_mask(scratch: Scratch, entries: np.ndarray) -> bool:
 
 
 @inlined
+def left_goes_down(n_left: int, n_rows: int) -> bool:
+    """Whether the left child is the one that moves a level down: the smaller, or left in a tie."""
+    return 2 * n_left <= n_rows
+
+
+@inlined
 def divide_mask(
     scratch: Scratch, level: int, entries: np.ndarray, column: np.ndarray, n_left: int
 ) -> None:
@@ -77,9 +83,9 @@ def divide_mask(
         mask[:] = 0
         for entry in entries:
             mask[row_of(entry) >> 6] |= 1 << (row_of(entry) & 63)
-    left_is_smaller = 2 * n_left <= len(entries)
+    flip = -int(left_goes_down(n_left, len(entries)))
     for block in range(0, len(mask) - LINE_WORDS, BLOCK_WORDS):
-        peel(mask[block:], column[block:], peeled[block:], -int(left_is_smaller))
+        peel(mask[block:], column[block:], peeled[block:], flip)
     scratch.forms[level] = scratch.forms[level + 1] = _MASKED
 
 

@@ -19,13 +19,13 @@ def permutation_importance(
 
     The fall is averaged within each class and then over classes, so that a rare class counts.
     """
-    n_features = len(matrix.dense_index)
+    n_features, max_splits = len(matrix.dense_index), most_splits(trees)
 
     def measure(tree: int) -> tuple[np.ndarray, np.ndarray]:
         bag = draw_bags(plan, range(tree, tree + 1))
         rows, random = np.flatnonzero(bag.out_of_bag), bag.random[0]
         falls, votes = np.zeros((n_features, plan.n_classes)), np.empty((2, plan.n_classes))
-        own, swapped = (make_trail(most_splits(trees), plan.n_classes) for _ in range(2))
+        own, swapped = (make_trail(max_splits, plan.n_classes) for _ in range(2))
         trails, tested = (own, swapped), np.full(n_features, -1)
         _add_falls(trees, tree, matrix, plan, random, rows, voting, trails, tested, votes, falls)
         return falls, np.bincount(plan.labels[rows], minlength=plan.n_classes)

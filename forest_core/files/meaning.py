@@ -71,7 +71,7 @@ def as_feature(name: str, text: pa.Array, options: FileOptions) -> pd.Series:
     likely = pc.or_(_matches(values, _LIKE_A_NUMBER), _are_numbers(values, options))
     share, codes = pc.mean(likely.cast(pa.int8())).as_py(), _matches(values, _CODE)
     if share is None or (share > 0.5 and not pc.any(codes).as_py()):
-        return as_numbers(name, text, options)
+        return _parse_numbers(name, values, options)
     odd, numbers = (
         _distinct(values.filter(each))
         for each in (pc.or_(pc.invert(likely), codes), pc.and_not(likely, codes))
@@ -85,7 +85,10 @@ def as_feature(name: str, text: pa.Array, options: FileOptions) -> pd.Series:
 
 
 def as_numbers(name: str, text: pa.Array, options: FileOptions) -> pd.Series:
-    text = _without_number_gaps(text, options)
+    return _parse_numbers(name, _without_number_gaps(text, options), options)
+
+
+def _parse_numbers(name: str, text: pa.Array, options: FileOptions) -> pd.Series:
     if (booleans := _as_booleans(text)) is not None:
         return arrow_series(booleans)
     wrong = text.filter(pc.invert(_are_numbers(text, options)))

@@ -6,7 +6,7 @@ from forest_core.data.labels import Labels, label_text
 from forest_core.data.schema import Schema
 from forest_core.engine.matrix import Matrix, feature_values
 from forest_core.notes import Notes, counted, listed
-from forest_core.scoring.agreement import kappa
+from forest_core.scoring.agreement import cross_table, kappa
 
 _REPEATED_SHARE = 0.02  # below this, repeats (stereoisomers, say) hardly move a figure
 _SUSPECTS = 10  # a feature that gives the label away is among the most important
@@ -81,6 +81,5 @@ def _kappa_alone(matrix: Matrix, feature: int, labels: np.ndarray) -> float:
         # A value tied across a boundary gets a bucket of its own.
         edges = np.unique([sorted_ranks[ends - 1] + 1, sorted_ranks[ends]])
         buckets[known] = np.searchsorted(edges, ranks, side="right") + 1
-    cells = np.bincount(buckets * n_classes + labels, minlength=(buckets.max() + 1) * n_classes)
-    table = cells.reshape(-1, n_classes)
+    table = cross_table(buckets, labels, (buckets.max() + 1, n_classes))
     return float(kappa(table.T @ np.eye(n_classes)[table.argmax(axis=1)]))

@@ -11,6 +11,11 @@ _INTERVAL_DRAWS = 4000
 _INTERVAL_CELLS = 4_000_000
 
 
+def cross_table(rows: np.ndarray, columns: np.ndarray, shape: tuple[int, int]) -> np.ndarray:
+    """How often each pair of codes occurs."""
+    return np.bincount(rows * shape[1] + columns, minlength=shape[0] * shape[1]).reshape(shape)
+
+
 def kappa(confusion: np.ndarray, disagreement: np.ndarray | None = None) -> np.ndarray:
     """Cohen's kappa; NaN where chance alone gives full agreement."""
     counts = np.asarray(confusion, float)

@@ -18,7 +18,14 @@ from forest_core.data.labels import (
     positive_class,
 )
 from forest_core.notes import Notes, check_choice, counted, listed
-from forest_core.scoring.agreement import central_interval, kappa, mcc, plausible_scores, ratio
+from forest_core.scoring.agreement import (
+    central_interval,
+    cross_table,
+    kappa,
+    mcc,
+    plausible_scores,
+    ratio,
+)
 from forest_core.scoring.ranking import ENRICHMENT_SHARES, Ranking, as_probabilities, rank
 
 
@@ -121,9 +128,7 @@ def score(
     if not known.all():
         notes.warn(f"Left out {counted((~known).sum(), 'row')} with a missing label or prediction.")
     size = len(classes)
-    confusion = np.bincount(truth[known] * size + calls[known], minlength=size**2).reshape(
-        size, size
-    )
+    confusion = cross_table(truth[known], calls[known], (size, size))
 
     disagreement = _disagreement(classes, weights, ordered=order is not None)
     value, interval = float(kappa(confusion, disagreement)), (np.nan, np.nan)
